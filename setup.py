@@ -1,14 +1,20 @@
 """Builds every .pyx as an extension. KODACHI_SANITIZE=1 adds bounds checks, assertions and sanitizers."""
 
 import os
-import platform
+import shlex
+import sys
 import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
+sys.path.insert(0, str(Path(__file__).parent))
+from engine.toolchain import BuildExtensions
+
+CROSS = bool(os.environ.get("KODACHI_WINDOWS_PYTHON"))
 SANITIZE = os.environ.get("KODACHI_SANITIZE") == "1"
+OWN_FLAGS = shlex.split(os.environ.get("KODACHI_CFLAGS", ""))
 JOBS = os.cpu_count() or 1
 
 DIRECTIVES = {
@@ -21,13 +27,13 @@ DIRECTIVES = {
 def flags() -> list[str]:
     # Fused multiply-adds would make node counts differ between processors.
     common = ["-ffp-contract=off", "-fno-math-errno", "-Wno-unused-function"]
-    if platform.machine().lower() in ("x86_64", "amd64") and "universal" not in sysconfig.get_platform():
+    if CROSS or sysconfig.get_platform().endswith(("x86_64", "amd64")):
         common.append("-march=x86-64-v2")
     if SANITIZE:
         return [*common, "-O1", "-g1", "-UNDEBUG", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     # `cdef inline` must mean it: the generators and the search are specialised by their constant arguments.
     inline = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
-    return [*common, "-O3", "-g0", "-fno-stack-protector", "-fvisibility=hidden", "-DNDEBUG", inline]
+    return [*common, "-O3", "-g0", "-fno-stack-protector", "-fvisibility=hidden", "-DNDEBUG", inline, *OWN_FLAGS]
 
 
 def extensions() -> list[Extension]:
@@ -50,5 +56,6 @@ if __name__ == "__main__":
     build = Path("build", "sanitized" if SANITIZE else "release")
     setup(
         ext_modules=cythonize(extensions(), build_dir=str(build), nthreads=JOBS, compiler_directives=DIRECTIVES),
-        options={"build": {"build_base": str(build)}, "build_ext": {"parallel": JOBS}},
+        cmdclass={"build_ext": BuildExtensions},
+        options={"build": {"build_base": str(build / "windows" if CROSS else build)}, "build_ext": {"parallel": JOBS}},
     )

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from engine import __version__
+from engine.pipes import drop_unwritable_output, fill_closed_streams
 
 _TOOLS = {
     "bench": "measure perft, search speed and thread scaling, alone or against another engine",
@@ -25,11 +26,26 @@ _INTERRUPTED = 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    fill_closed_streams()
     if not arguments:
         _speak_usi()
-    command, *rest = arguments
+    try:
+        status = _obey(*arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except OSError as error:
+        # Whoever closed the pipe, as `head` does, has heard enough.
+        if not isinstance(error, BrokenPipeError):
+            print(f"kodachi: error: {error}", file=sys.stderr)
+        status = 1
+    drop_unwritable_output()
+    return status
+
+
+def _obey(command: str, *rest: str) -> int:
     if command in _TOOLS:
-        return _run_tool(command, rest)
+        return int(importlib.import_module(f"engine.tools.{command}").main(list(rest)))
     if command == "--version":
         print(f"Kodachi {__version__}")
     elif command in ("-h", "--help", "help"):
@@ -43,13 +59,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _usage() -> str:
     tools = "\n".join(f"  {name:12}{summary}" for name, summary in _TOOLS.items())
     return f"usage: kodachi [--version | COMMAND [--help] ...]\n\nWith no command it speaks USI.\n\ncommands:\n{tools}"
-
-
-def _run_tool(name: str, arguments: Sequence[str]) -> int:
-    try:
-        return int(importlib.import_module(f"engine.tools.{name}").main(arguments))
-    except KeyboardInterrupt:
-        return _INTERRUPTED
 
 
 def _speak_usi() -> NoReturn:

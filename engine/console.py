@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Generator, Sequence
 
 from cython_ext import Position
-from engine.paths import CHECKOUT
+from engine.paths import CHECKOUT, KODACHI
 from engine.task import AT_ONCE, NEVER, Steps, Task, now
 from engine.threads import JobThread
 from engine.writer import Writer
@@ -80,8 +80,6 @@ class Bench(Task):
 
     def __init__(self, arguments: Sequence[str], writer: Writer) -> None:
         import subprocess
-
-        from engine.tools.client import KODACHI
 
         super().__init__(self._await_end())
         self._writer = writer

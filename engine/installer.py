@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import errno
 import os
 import re
 import shutil
@@ -40,9 +41,11 @@ def set_up(extras: Sequence[str], *, for_gui: bool) -> int:
         with _locked() as lock:
             _Installer(lock).run(requirements)
     except (_SetUpError, OSError) as error:
-        _say(f"error: {error}")
+        is_read_only = isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS)
+        cause = f"{error}; move Kodachi to a folder that you can write to" if is_read_only else str(error)
+        _say(f"error: {cause}")
         if for_gui:
-            print(f"info string error: set-up failed: {ascii(str(error))[1:-1]}", flush=True)
+            print(f"info string error: set-up failed: {ascii(cause)[1:-1]}", flush=True)
         return 1
     except KeyboardInterrupt:
         return 130
@@ -97,6 +100,7 @@ class _Installer:
                 shutil.rmtree(_ROOT / "build", ignore_errors=True)
             self._call("compiling", launcher.PYTHON, "setup.py", "build_ext", "--inplace")
         _write_lines(_STAMP, sources | launcher.survey(launcher.BINARIES))
+        _say("ready")
 
     def _call(self, name: str, *command: str) -> None:
         # The child holds the lock too, because it lives on when a GUI tires of waiting and kills us.

@@ -16,11 +16,12 @@ STAMP = os.path.join(VENV, "kodachi-built")
 
 SOURCES = (".pyx", ".pxd", ".pxi", ".h")
 BINARIES = (".so", ".pyd")
+_RECIPES = ("pyproject.toml", "setup.py", "engine/toolchain.py")
 
 
 def survey(suffixes: tuple[str, ...]) -> set[str]:
     """A line for each such file in the packages, which changes when the file does."""
-    paths = [os.path.join(ROOT, name) for name in ("pyproject.toml", "setup.py") if suffixes == SOURCES]
+    paths = [os.path.join(ROOT, name) for name in _RECIPES if suffixes == SOURCES]
     for package in ("cython_ext", "searchers", "engine"):
         for folder, folders, names in os.walk(os.path.join(ROOT, package)):
             folders[:] = [name for name in folders if name != "__pycache__"]
@@ -41,10 +42,17 @@ def is_up_to_date() -> bool:
     return os.path.exists(PYTHON) and read_lines(STAMP) == survey(SOURCES) | survey(BINARIES)
 
 
+def _runs_in(folder: str) -> bool:
+    return os.path.realpath(sys.prefix) == os.path.realpath(folder)
+
+
 def main(arguments: list[str]) -> int:
     only_set_up = arguments[:1] == ["setup"]
-    in_venv = os.path.realpath(sys.prefix) == os.path.realpath(VENV)
-    if in_venv and not only_set_up and is_up_to_date():
+    is_bundled = _runs_in(os.path.join(ROOT, "python"))
+    if is_bundled and only_set_up:
+        print("kodachi: this copy brings its own Python and needs no set-up; extras need a clone", file=sys.stderr)
+        return 1 if arguments[1:] else 0
+    if is_bundled or (_runs_in(VENV) and not only_set_up and is_up_to_date()):
         from engine import cli
 
         return cli.main(arguments)

@@ -9,8 +9,11 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[1]
 """The folder that holds the packages."""
 
+KODACHI = (sys.executable, "-m", "engine")
+"""The command that starts this very Kodachi, when run in that folder."""
+
 
 def beside_launcher(path: str) -> Path:
-    """A relative path starts at the folder of `engine.sh`, or else at that of the installed `kodachi` command."""
-    home = CHECKOUT if (CHECKOUT / "engine.sh").exists() else Path(sys.argv[0]).absolute().parent
+    """A relative path starts at the launchers' folder, or else at that of the installed `kodachi` command."""
+    home = CHECKOUT if (CHECKOUT / "engine.bat").exists() else Path(sys.argv[0]).absolute().parent
     return home / os.path.expanduser(path)

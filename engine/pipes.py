@@ -13,6 +13,22 @@ from typing import BinaryIO
 _LONGEST_LINE = 1 << 20
 
 
+def fill_closed_streams() -> None:
+    """Otherwise the next file to be opened would take a closed stream's place."""
+    for number, (name, mode) in enumerate({"stdin": "r", "stdout": "w", "stderr": "w"}.items()):
+        if getattr(sys, name) is None:
+            os.dup2(os.open(os.devnull, os.O_RDWR), number)
+            setattr(sys, name, os.fdopen(number, mode, closefd=False))
+
+
+def drop_unwritable_output() -> None:
+    """Python would try it again at exit, and complain at length."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def claim_standard_streams() -> tuple[BinaryIO, int]:
     """Returns the GUI's input and output, and puts both out of reach of a plug-in's `input`, `print` and `printf`."""
     nowhere = os.open(os.devnull, os.O_RDWR)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from cython_ext import Evaluation, Handcrafted, NetworkError, TranspositionTable
 from engine.book import BookKeeper
 from engine.evaluations import HANDCRAFTED, SHIPPED, open_evaluation
+from engine.memory import spare_megabytes
 from engine.options import Options, Settings
 from engine.paths import beside_launcher
 from engine.skill import Skill
@@ -247,8 +248,9 @@ class Resources:
             gc.collect()
         for size in (megabytes, old_size, _SMALL_TABLE, 1):
             with contextlib.suppress(MemoryError):
-                self.table = TranspositionTable(size, parts)
-                break
+                if size <= max(1, spare_megabytes()):
+                    self.table = TranspositionTable(size, parts)
+                    break
         else:
             raise MemoryError("there is no room for a table")
         if size != megabytes:

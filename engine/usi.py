@@ -44,6 +44,11 @@ class _Command(NamedTuple):
 def serve() -> None:
     """Speaks USI on the standard streams, until `quit` or the end of input."""
     sys.setswitchinterval(SWITCH_SECONDS)
+    if sys.platform == "win32":
+        from engine import windows
+
+        windows.keep_time()
+        windows.end_with_launcher()
     gui_input, gui_output = claim_standard_streams()
     loop = _UsiLoop(Writer(gui_output))
     # All that is imported by now stays for good. Frozen, it adds nothing to a collection's pause in mid-move.

@@ -8,6 +8,7 @@ from support import Gui
 
 def pytest_addoption(parser):
     parser.addoption("--exhaustive", action="store_true", help="also check the perft figures that take minutes")
+    parser.addoption("--fuzz", type=int, default=1, metavar="N", help="fuzz N times as long, with other seeds")
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,9 @@ import tempfile
 import cshogi
 import pytest
 
-from engine.paths import CHECKOUT
-from engine.tools.client import KODACHI, UsiClient
+from engine.paths import CHECKOUT, KODACHI
+from engine.task import now
+from engine.tools.client import UsiClient
 
 MATE_IN_ONE = "sfen 4k4/9/4P4/9/9/9/9/9/4K4 b G 1"
 MATED = "sfen 4k4/4G4/4P4/9/9/9/9/9/4K4 w - 1"
@@ -45,7 +46,16 @@ class Gui(UsiClient):
         """Closes stdin, and returns the rest of the output once the engine has exited with 0."""
         self.process.stdin.close()
         assert self.process.wait(60) == 0
-        return list(iter(self._lines.get, None))
+        return self.rest(60)
+
+    def rest(self, seconds):
+        """The output up to its end, which must come within that time."""
+        deadline = now() + seconds
+        lines = []
+        while (line := self._lines.get(timeout=max(0, deadline - now()))) is not None:
+            assert now() < deadline
+            lines.append(line)
+        return lines
 
     def close(self):
         super().close()

@@ -15,6 +15,7 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 
+from engine.memory import spare_megabytes
 from engine.options import MOST_RANKS
 from engine.paths import CHECKOUT
 from engine.textfile import TextError, read_lines
@@ -105,8 +106,6 @@ def _mpiexec(site_command: str) -> list[str]:
 
 
 def _check_memory(ranks: int, megabytes: int) -> None:
-    """The system would start them all, and then kill whatever it chose."""
-    if hasattr(os, "sysconf"):
-        needed = ranks * (megabytes + _MEGABYTES_BESIDE_HASH) + megabytes
-        if needed << 20 > os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"):
-            raise ClusterError(f"{ranks} ranks need {needed} MB, which is more than this machine has")
+    needed = ranks * (megabytes + _MEGABYTES_BESIDE_HASH)
+    if needed > spare_megabytes():
+        raise ClusterError(f"{ranks} ranks need {needed} MB, which is more than this machine has")

@@ -14,12 +14,10 @@ from pathlib import Path
 from queue import Empty, Queue
 from typing import IO, NamedTuple, TypeVar
 
+from engine.paths import KODACHI
 from engine.task import now
 
 _Self = TypeVar("_Self", bound="UsiClient")
-
-KODACHI = (sys.executable, "-m", "engine")
-"""The command that starts this very Kodachi, when run in `engine.paths.CHECKOUT`."""
 
 MATE = 32_000
 _ERROR = "info string error:"

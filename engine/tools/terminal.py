@@ -45,6 +45,8 @@ def run(command: str, work: Callable[[], None]) -> int:
         work()
     except (UserError, TextError, NetworkError, EngineError, MemoryError) as error:
         cause = str(error) or "out of memory"
+    except BrokenPipeError:
+        raise
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     else:

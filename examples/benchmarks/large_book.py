@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from cython_ext import Position
-from engine.paths import CHECKOUT
-from engine.tools.client import KODACHI, UsiClient, errors_in
+from engine.paths import CHECKOUT, KODACHI
+from engine.tools.client import UsiClient, errors_in
 
 MOVES_A_POSITION = 6
 BYTES_A_POSITION = 200

@@ -9,8 +9,8 @@ from functools import cache
 from statistics import median
 
 from cython_ext import Position, load_network
-from engine.paths import CHECKOUT
-from engine.tools.client import KODACHI, UsiClient
+from engine.paths import CHECKOUT, KODACHI
+from engine.tools.client import UsiClient
 from searchers import MATE, Limits, analyse
 
 LEVELS = (0, 5, 10, 15)

@@ -7,10 +7,10 @@ import contextlib
 from pathlib import Path
 from statistics import geometric_mean
 
-from engine.paths import CHECKOUT
+from engine.paths import CHECKOUT, KODACHI
 from engine.task import now
 from engine.textfile import read_lines
-from engine.tools.client import KODACHI, UsiClient
+from engine.tools.client import UsiClient
 from engine.tools.terminal import name_and_value
 
 

@@ -4,8 +4,7 @@ import subprocess
 import pytest
 from support import MATSURI, legal_moves
 
-from engine.paths import CHECKOUT
-from engine.tools.client import KODACHI
+from engine.paths import CHECKOUT, KODACHI
 
 
 def test_d_ends_with_the_sfen(gui):

@@ -11,8 +11,7 @@ import pytest
 from support import MATE_IN_ONE, MATED, MATSURI, bestmoves, errors, legal_moves, pv_of
 
 from engine.options import RESERVED_NAMES
-from engine.paths import CHECKOUT
-from engine.tools.client import KODACHI
+from engine.paths import CHECKOUT, KODACHI
 
 START_MOVES = legal_moves("startpos")
 

@@ -15,9 +15,9 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
-from engine.paths import CHECKOUT
+from engine.paths import CHECKOUT, KODACHI
 from engine.tools.bench.measure import SECTIONS, Bench, Figure, Side, Work
-from engine.tools.client import KODACHI, EngineError
+from engine.tools.client import EngineError
 from engine.tools.terminal import name_and_value
 
 

@@ -1,6 +1,7 @@
 """Replays games into a pool of positions, and draws shuffled sparse batches from it."""
 
 cimport cython
+from libc.math cimport exp
 from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
@@ -16,12 +17,16 @@ from cython_ext.system cimport map_pages, unmap_pages
 
 cdef enum:
     PIECES_IN_A_SET = 40
+    POINTS_PER_LOG_ODDS = 600
+    LONGEST_GAME = 65535
 
 MOST_INPUTS = PIECES_IN_A_SET
+MOST_PLIES = LONGEST_GAME
+SCORE_SCALE = POINTS_PER_LOG_ODDS
 
 cdef struct Lesson:  # all for the side to move
     int16_t inputs[2][PIECES_IN_A_SET]  # its own view, then the opponent's
-    int16_t score
+    float chance  # of winning, as the searches judged it
     int8_t result
     uint8_t count
 
@@ -50,6 +55,17 @@ cdef inline bint is_instructive(const Board* board, move_t best, int score) noex
     return not in_check(board) and not is_capture(board, best) and not is_decisive(score)
 
 
+cdef void judge(const char* plies, int count, int result, double hindsight, float* chances) noexcept nogil:
+    """TD(lambda): each ply's own chance of winning, blended with those that followed it, and at last the result."""
+    cdef int16_t score
+    cdef int ply
+    cdef double later = (1 + result) / 2.0  # for the side that makes the last move
+    for ply in range(count - 1, -1, -1):
+        memcpy(&score, plies + 4 * ply + 2, 2)
+        chances[ply] = hindsight * later + (1 - hindsight) / (1 + exp(-score / <double>POINTS_PER_LOG_ODDS))
+        later = 1 - chances[ply]
+
+
 def active_inputs(Position position not None):
     """Of the side to move, and of its opponent."""
     cdef Lesson lesson
@@ -65,10 +81,12 @@ cdef class Pool:
     cdef Py_ssize_t capacity
     cdef Py_ssize_t size
     cdef uint64_t seed
+    cdef double hindsight
     cdef Board board
+    cdef float[LONGEST_GAME] chances
 
-    def __cinit__(self, unsigned int capacity, uint64_t seed):
-        self.capacity, self.seed = capacity, seed
+    def __cinit__(self, unsigned int capacity, uint64_t seed, double hindsight):
+        self.capacity, self.seed, self.hindsight = capacity, seed, hindsight
         self.lessons = <Lesson*>map_pages(capacity * sizeof(Lesson))
         if not self.lessons:
             raise MemoryError("no memory for the pool of positions")
@@ -83,18 +101,19 @@ cdef class Pool:
     def add_game(self, Position start not None, bytes plies not None, int result):
         """Add its instructive positions, as far as there is room. `result` is for Black."""
         cdef int16_t[2] ply
-        cdef int at, added = 0
+        cdef int at, added = 0, count = len(plies) // 4
         cdef Lesson* lesson
-        if not copy_board(&self.board, &start.board, len(plies) // 4):
+        if count > LONGEST_GAME or not copy_board(&self.board, &start.board, count):
             raise ValueError("a game is too long")
-        for at in range(0, len(plies) - 3, 4):
-            memcpy(ply, <const char*>plies + at, 4)
+        judge(plies, count, result if (self.board.turn + count) % 2 else -result, self.hindsight, self.chances)
+        for at in range(count):
+            memcpy(ply, <const char*>plies + 4 * at, 4)
             if not is_legal(&self.board, ply[0]):
                 raise ValueError("a game holds an illegal move")
             if self.size < self.capacity and is_instructive(&self.board, ply[0], ply[1]):
                 lesson = &self.lessons[self.size]
                 list_inputs(&self.board, lesson)
-                lesson.score, lesson.result = ply[1], -result if self.board.turn else result
+                lesson.chance, lesson.result = self.chances[at], -result if self.board.turn else result
                 self.size += 1
                 added += 1
             make(&self.board, ply[0])
@@ -102,9 +121,9 @@ cdef class Pool:
 
     @cython.boundscheck(False)
     @cython.wraparound(False)
-    def take(self, int32_t[::1] inputs, int32_t[::1] offsets, float[::1] scores, float[::1] results):
-        """Draw as many positions as `scores` holds. View v of position n is `inputs[offsets[2n + v]:]`."""
-        cdef Py_ssize_t n, count = len(scores), chosen
+    def take(self, int32_t[::1] inputs, int32_t[::1] offsets, float[::1] chances, float[::1] results):
+        """Draw as many positions as `chances` holds. View v of position n is `inputs[offsets[2n + v]:]`."""
+        cdef Py_ssize_t n, count = len(chances), chosen
         if count > self.size or len(results) != count or len(offsets) != 2 * count + 1:
             raise ValueError("the batch does not fit")
         if len(inputs) < 2 * PIECES_IN_A_SET * count:
@@ -125,7 +144,7 @@ cdef class Pool:
                     for i in range(PIECES_IN_A_SET):
                         inputs[end + i] = lesson.inputs[view][i]
                     end += lesson.count
-                scores[n], results[n] = lesson.score, lesson.result
+                chances[n], results[n] = lesson.chance, lesson.result
                 self.size -= 1
                 lesson[0] = self.lessons[self.size]
             offsets[2 * count] = end

@@ -13,12 +13,11 @@ import numpy.typing as npt
 
 from cython_ext import Position
 from cython_ext.nnue.network import INPUTS, OURS
-from engine.tools.learning._batches import MOST_INPUTS, Pool, transpose
+from engine.tools.learning._batches import MOST_INPUTS, MOST_PLIES, Pool, transpose
 from engine.tools.learning.records import DataError, Record, Warn, read_records, records_between
 
 _STRETCH_BYTES = 1 << 16
 _POOL_SIZE = 1 << 19
-_LONGEST_GAME = 65535
 _HELD_OUT_ONE_IN = 64
 
 
@@ -29,7 +28,7 @@ class Batch(NamedTuple):
     offsets: npt.NDArray[np.int32]
     views: npt.NDArray[np.int32]
     view_offsets: npt.NDArray[np.int32]
-    scores: npt.NDArray[np.float32]
+    chances: npt.NDArray[np.float32]
     results: npt.NDArray[np.float32]
 
 
@@ -51,12 +50,12 @@ def _is_held_out(record: Record) -> bool:
 
 def _draw(pool: Pool, size: int) -> Batch:
     inputs, offsets = np.empty(2 * MOST_INPUTS * size, np.int32), np.empty(2 * size + 1, np.int32)
-    scores, results = np.empty(size, np.float32), np.empty(size, np.float32)
-    pool.take(inputs, offsets, scores, results)
+    chances, results = np.empty(size, np.float32), np.empty(size, np.float32)
+    pool.take(inputs, offsets, chances, results)
     inputs = inputs[: offsets[-1]]
     views, view_offsets = np.empty_like(inputs), np.empty(INPUTS[OURS] + 1, np.int32)
     transpose(inputs, offsets, views, view_offsets)
-    return Batch(inputs, offsets, views, view_offsets, scores, results)
+    return Batch(inputs, offsets, views, view_offsets, chances, results)
 
 
 class Dataset:
@@ -84,10 +83,10 @@ class Dataset:
                     if _is_held_out(record) == held_out:
                         yield path, record, done / len(stretches)
 
-    def batches(self, size: int, *, held_out: bool, seed: int) -> Iterator[tuple[Batch, float]]:
+    def batches(self, size: int, *, held_out: bool, seed: int, hindsight: float = 0) -> Iterator[tuple[Batch, float]]:
         """One pass over the instructive positions, each batch with the share of the pass that is done."""
         waiting = max(_POOL_SIZE, size)
-        pool, added, drawn = Pool(waiting + _LONGEST_GAME, seed), 0, 0
+        pool, added, drawn = Pool(waiting + MOST_PLIES, seed, hindsight), 0, 0
         for path, record, share in self.records(held_out, seed):
             try:
                 added += pool.add_game(start_of(record.game.sfen), record.game.plies, record.game.result)

@@ -12,11 +12,8 @@ from torch.nn.functional import embedding_bag
 from cython_ext import Position
 from cython_ext.nnue.files import network_bytes
 from cython_ext.nnue.network import ACTIVATION_SCALE, INPUTS, OURS, OUTPUT_SCALE
-from engine.tools.learning._batches import active_inputs
+from engine.tools.learning._batches import SCORE_SCALE, active_inputs
 from engine.tools.learning.records import DataError
-
-SCORE_SCALE = 600
-"""The network gives the log-odds of winning, and a score is this many times that."""
 
 _BOARD_INPUTS = 14 * 81
 _MOST_IN_HAND = (18, 4, 4, 4, 2, 2, 4)

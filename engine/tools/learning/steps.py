@@ -39,6 +39,7 @@ def add_training_flags(parser: argparse.ArgumentParser) -> None:
     add("--learning-rate", type=number(float, 0, 1), default=0.0015, help="at its peak")
     add("--weight-decay", type=number(float, 0, 10), default=1.0, help="pulls a square toward its rank and kind")
     add("--result-weight", type=number(float, 0, 1), default=0.12, help="the result's share of the target")
+    add("--hindsight", type=number(float, 0, 1), default=0.0, help="the share of later plies' scores in a ply's own")
     add("--device", choices=["auto", "cpu", "cuda"], default="auto", help="auto takes a GPU if there is one")
 
 

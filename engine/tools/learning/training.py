@@ -8,7 +8,7 @@ import pickle
 import statistics
 import struct
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ from cython_ext.nnue.files import read_weights
 from cython_ext.notation import move_text
 from engine.tools.files import write_atomically
 from engine.tools.learning.dataset import Batch, Dataset, start_of
-from engine.tools.learning.model import SCORE_SCALE, Model
+from engine.tools.learning.model import Model
 from engine.tools.learning.records import DataError
 
 _CHECKPOINT_MAGIC = "kodachi checkpoint"
@@ -40,6 +40,7 @@ class Recipe(NamedTuple):
     weight_decay: float
     result_weight: float
     seed: int
+    hindsight: float
 
 
 class Epoch(NamedTuple):
@@ -61,8 +62,8 @@ def _read_checkpoint(path: Path) -> dict[str, Any]:
         raise DataError(f"{path} is not a checkpoint, or is corrupt") from error
     if not isinstance(content, dict) or content.get("magic") != _CHECKPOINT_MAGIC:
         raise DataError(f"{path} is not one of Kodachi's checkpoints")
-    if content["version"] != _CHECKPOINT_VERSION:
-        raise DataError(f"{path} is a checkpoint of version {content['version']}, which this Kodachi cannot read")
+    if content.get("version") != _CHECKPOINT_VERSION:
+        raise DataError(f"{path} is a checkpoint of version {content.get('version')}, which this Kodachi cannot read")
     return content
 
 
@@ -73,7 +74,8 @@ class Training:
         torch.manual_seed(recipe.seed)
         self.epochs: list[Epoch] = []
         self._dataset, self._recipe, self._network, self._device = dataset, recipe, network, device
-        self._run = [*recipe, dataset.positions, str(start_from)]
+        *basics, hindsight = recipe
+        self._run = [*basics, dataset.positions, str(start_from), *([hindsight] if hindsight else [])]
         self._model = Model(recipe.width).to(device)
         groups: list[dict[str, Any]] = [
             {"params": [part], "weight_decay": recipe.weight_decay if part is self._model.by_input else 0}
@@ -88,9 +90,13 @@ class Training:
         elif start_from:
             self._model.inherit(*read_weights(start_from))
 
+    def _batches(self, *, held_out: bool, seed: int) -> Iterator[tuple[Batch, float]]:
+        recipe = self._recipe
+        return self._dataset.batches(recipe.batch_size, held_out=held_out, seed=seed, hindsight=recipe.hindsight)
+
     def _loss(self, batch: Batch) -> Tensor:
-        *matrix, scores, results = (torch.from_numpy(array).to(self._device) for array in batch)
-        target = torch.lerp(torch.sigmoid(scores / SCORE_SCALE), (results + 1) / 2, self._recipe.result_weight)
+        *matrix, chances, results = (torch.from_numpy(array).to(self._device) for array in batch)
+        target = torch.lerp(chances, (results + 1) / 2, self._recipe.result_weight)
         return torch.nn.functional.mse_loss(torch.sigmoid(self._model(*matrix)), target)
 
     def _set_rate(self, progress: float) -> None:
@@ -101,7 +107,7 @@ class Training:
     def run_epoch(self, on_progress: Callable[[float], None]) -> Epoch:
         began, total, count = time.perf_counter(), torch.zeros((), device=self._device), 0
         seed = self._recipe.seed + len(self.epochs)
-        for batch, share in self._dataset.batches(self._recipe.batch_size, held_out=False, seed=seed):
+        for batch, share in self._batches(held_out=False, seed=seed):
             progress = (len(self.epochs) + share) / self._recipe.epochs
             self._set_rate(progress)
             loss = self._loss(batch)
@@ -109,8 +115,8 @@ class Training:
             loss.backward()  # type: ignore[no-untyped-call]
             self._optimiser.step()
             self._model.clip()
-            total += loss.detach() * len(batch.scores)
-            count += len(batch.scores)
+            total += loss.detach() * len(batch.chances)
+            count += len(batch.chances)
             on_progress(progress)
         if not count:
             raise DataError("the games hold no position to learn from")
@@ -123,9 +129,9 @@ class Training:
     @torch.no_grad()
     def _held_out_loss(self) -> float:
         total, count = 0.0, 0
-        for batch, _ in self._dataset.batches(self._recipe.batch_size, held_out=True, seed=0):
-            total += self._loss(batch).item() * len(batch.scores)
-            count += len(batch.scores)
+        for batch, _ in self._batches(held_out=True, seed=0):
+            total += self._loss(batch).item() * len(batch.chances)
+            count += len(batch.chances)
         return total / count if count else math.nan
 
     def _save_checkpoint(self) -> None:

@@ -50,7 +50,7 @@ class _Match:
         with contextlib.closing(self._stable):
             self._stable.check()
             self._flags.out.mkdir(parents=True, exist_ok=True)
-            with open_journal(self._flags.out / "match.jsonl", self._settings()) as journal:
+            with open_journal(self._flags.out / "match.jsonl", self._settings(), self._pairs) as journal:
                 try:
                     self._play(journal)
                 finally:

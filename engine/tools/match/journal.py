@@ -5,13 +5,15 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from engine.installer import try_to_lock
+from engine.textfile import TextLine, split_lines, utf16_encoding
 from engine.tools.files import write_atomically
 from engine.tools.match.game import Fixture, Game, Result
+from engine.tools.match.ratings import Pairing
 from engine.tools.terminal import UserError
 
 _MAGIC = "kodachi match"
@@ -34,32 +36,49 @@ class Journal:
 
 
 @contextlib.contextmanager
-def open_journal(path: Path, settings: Mapping[str, object]) -> Iterator[Journal]:
+def open_journal(path: Path, settings: Mapping[str, object], pairs: Sequence[Pairing]) -> Iterator[Journal]:
     """Starts a match, or resumes the one in the file if it has these settings."""
     if not path.exists():
         write_atomically(path, _line({"magic": _MAGIC, "version": _VERSION, "settings": settings}))
+    with _locked(path) as file:
+        raw = file.read()
+        # A power cut can leave zeros where the last line was to be.
+        lines = split_lines(path, raw if utf16_encoding(raw[:4]) else raw.rstrip(b"\0"))
+        _check_settings(path, _read_settings(path, lines[0].text if lines else ""), json.loads(_line(settings)))
+        if not raw.endswith((b"\n", b"\n\0")) and _fields(lines[-1].text) is None:
+            del lines[-1]
+        results = dict(_read_game(line, pairs) for line in lines[1:])
+    # An editor may have changed the encoding, and what we add must fit what is there.
+    if (tidy := "".join(f"{line.text}\n" for line in lines).encode()) != raw:
+        write_atomically(path, tidy)
+    with _locked(path) as file:
+        file.seek(0, os.SEEK_END)
+        yield Journal(file, results)
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[BinaryIO]:
     with path.open("r+b") as file:
         if not try_to_lock(file):
             raise UserError(f"another match is writing to {path}")
-        whole_lines = file.read().rpartition(b"\n")[0]
-        header, *games = whole_lines.split(b"\n")
-        _check_settings(path, _read_settings(path, header), json.loads(_line(settings)))
-        results = dict(_read_game(path, number, line) for number, line in enumerate(games, 2) if line.strip())
-        file.seek(len(whole_lines) + 1)
-        file.truncate()
-        yield Journal(file, results)
+        yield file
 
 
 def _line(fields: Mapping[str, object]) -> bytes:
     return f"{json.dumps(fields)}\n".encode()
 
 
-def _read_settings(path: Path, line: bytes) -> dict[str, Any]:
+def _fields(text: str) -> dict[str, Any] | None:
     try:
-        header = json.loads(line)
-    except ValueError:
-        header = None
-    if not isinstance(header, dict) or header.get("magic") != _MAGIC:
+        fields = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return fields if isinstance(fields, dict) else None
+
+
+def _read_settings(path: Path, text: str) -> dict[str, Any]:
+    header = _fields(text)
+    if not header or header.get("magic") != _MAGIC:
         raise UserError(f"{path} is not a match file")
     if header.get("version") != _VERSION or not isinstance(header.get("settings"), dict):
         raise UserError(f"{path} is a match file of version {header.get('version')}, and this Kodachi reads {_VERSION}")
@@ -75,11 +94,11 @@ def _check_settings(path: Path, old: Mapping[str, object], new: Mapping[str, obj
             )
 
 
-def _read_game(path: Path, number: int, line: bytes) -> tuple[Fixture, Result]:
-    with contextlib.suppress(ValueError, KeyError, TypeError):
-        fields = json.loads(line)
+def _read_game(line: TextLine, pairs: Sequence[Pairing]) -> tuple[Fixture, Result]:
+    with contextlib.suppress(ValueError, KeyError, TypeError, OverflowError):
+        fields = _fields(line.text) or {}
         fixture = Fixture(*(int(fields[name]) for name in Fixture._fields))
-        black, white = (pace and float(pace) for pace in fields["pace"])
-        if fields["points"] in (0, 0.5, 1):
+        black, white = (None if pace is None else float(pace) for pace in fields["pace"])
+        if fields["points"] in (0, 0.5, 1) and (min(fixture[1:]), max(fixture[1:])) in pairs:
             return fixture, Result(fields["points"], str(fields["ending"]), str(fields["detail"]), (black, white))
-    raise UserError(f"{path}, line {number} is damaged; delete the line to play that game again")
+    raise UserError(f"{line.path}, line {line.number} is damaged; delete the line to play that game again")

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.paths import CHECKOUT
-from engine.tools.client import KODACHI, EngineError, UsiClient, errors_in
+from engine.paths import CHECKOUT, KODACHI
+from engine.tools.client import EngineError, UsiClient, errors_in
 from engine.tools.entrant import parse_entrant
 from engine.tools.terminal import UserError
 from searchers import Check, Combo, Spin

@@ -59,10 +59,10 @@ def assert_it_plays_alone(gui, cause):
 @pytest.mark.parametrize(
     ("searcher", "victim", "blow", "cause"),
     [
-        ("tds-df-uct", 1, signal.SIGKILL, "a rank has died"),
-        ("alphabeta", 0, signal.SIGKILL, "a rank has died"),
-        ("tds-uct", 1, signal.SIGSTOP, "rank 1 has stalled"),
-        ("hybrid", 0, signal.SIGSTOP, "rank 0 has stalled"),
+        ("tds-df-uct", 1, "SIGKILL", "a rank has died"),
+        ("alphabeta", 0, "SIGKILL", "a rank has died"),
+        ("tds-uct", 1, "SIGSTOP", "rank 1 has stalled"),
+        ("hybrid", 0, "SIGSTOP", "rank 0 has stalled"),
     ],
 )
 def test_a_lost_rank_costs_one_error_and_isready_brings_it_back(launch, searcher, victim, blow, cause):
@@ -70,7 +70,7 @@ def test_a_lost_rank_costs_one_error_and_isready_brings_it_back(launch, searcher
     family, old = descendants(gui.process.pid), ranks_of(gui)
     gui.send(f"position {MATSURI}", "go btime 0 wtime 0 byoyomi 600")
     gui.until("info")
-    os.kill(old[victim], blow)
+    os.kill(old[victim], getattr(signal, blow))
     lines = gui.until("bestmove")
     lines += [] if errors(lines) else gui.until("info string error")
     lines += gui.go(MATSURI, "movetime 20").lines

@@ -39,7 +39,7 @@ def test_whole_games_are_held_out_and_each_position_comes_once(games):
     assert held_out
     assert len(held_out | used) == len(held_out) + len(used) == dataset.games
     first, second = (
-        np.concatenate([batch.scores for batch, _ in dataset.batches(1000, held_out=False, seed=seed)])
+        np.concatenate([batch.chances for batch, _ in dataset.batches(1000, held_out=False, seed=seed)])
         for seed in (1, 2)
     )
     assert list(first) != list(second)

@@ -10,8 +10,7 @@ from xml.etree import ElementTree
 import pytest
 from cshogi import KIF
 
-from engine.paths import CHECKOUT
-from engine.tools.client import KODACHI
+from engine.paths import CHECKOUT, KODACHI
 from engine.tools.match import main
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in engine is a shell script")

@@ -1,0 +1,42 @@
+"""Imports run one way."""
+
+import re
+
+import pytest
+
+from engine.paths import CHECKOUT
+
+_IMPORT = re.compile(r"(?m)^\s*(?:from\s+([\w.]+)\s+c?import\s+(\([^)]*\)|.*)|c?import\s+([\w.]+))")
+HEAVY = ("numpy", "rich", "matplotlib", "torch")
+
+
+def imports_of(folder):
+    """Each file, with the dotted name of each thing that it imports or cimports, at the top or in a function."""
+    sources = [path for path in (CHECKOUT / folder).rglob("*") if path.suffix in (".py", ".pyi", ".pyx", ".pxd")]
+    assert sources
+    for path in sources:
+        for module, names, plain in _IMPORT.findall(path.read_text("utf-8")):
+            for name in [plain] if plain else [f"{module}.{name}" for name in re.findall(r"\w+", names)]:
+                yield path.relative_to(CHECKOUT).as_posix(), name
+
+
+def is_within(name, packages):
+    return any(f"{name}.".startswith(f"{package}.") for package in packages)
+
+
+def test_cimports_and_imports_in_functions_are_seen():
+    assert ("searchers/alphabeta/_search.pyx", "cython_ext.board.unmake_pass") in imports_of("searchers")
+    assert ("engine/cli.py", "engine.usi.serve") in imports_of("engine")
+    assert not [
+        name for package in ("engine", "searchers", "cython_ext") for _, name in imports_of(package) if name[0] == "."
+    ]
+
+
+@pytest.mark.parametrize(("package", "above"), [("cython_ext", ("searchers", "engine")), ("searchers", ("engine",))])
+def test_no_package_imports_one_above_it(package, above):
+    assert not [found for found in imports_of(package) if is_within(found[1], (*above, *HEAVY))]
+
+
+def test_playing_needs_neither_the_tools_nor_their_libraries():
+    core = [found for found in imports_of("engine") if not found[0].startswith("engine/tools/")]
+    assert not [found for found in core if is_within(found[1], ("engine.tools", *HEAVY))]
