@@ -19,5 +19,7 @@ for python in ${KODACHI_PYTHON:+"$KODACHI_PYTHON"} python3 python python3.14 pyt
         exec "$python" -X utf8 "$here/engine/launcher.py" "$@"
     fi
 done
-echo "kodachi: error: Python 3.10 or newer is needed; get it from https://www.python.org/downloads/" >&2
+cause="Python 3.10 or newer is needed; get it from https://www.python.org/downloads/"
+echo "kodachi: error: $cause" >&2
+[ $# -gt 0 ] || echo "info string error: $cause"
 exit 1

@@ -15,7 +15,7 @@ from engine.toolchain import BuildExtensions
 CROSS = bool(os.environ.get("KODACHI_WINDOWS_PYTHON"))
 SANITIZE = os.environ.get("KODACHI_SANITIZE") == "1"
 OWN_FLAGS = shlex.split(os.environ.get("KODACHI_CFLAGS", ""))
-JOBS = os.cpu_count() or 1
+JOBS = min(os.cpu_count() or 1, 61)  # the most that Windows can wait for
 
 DIRECTIVES = {
     "language_level": 3,

@@ -23,7 +23,7 @@ _HORIZON = 40
 _HORIZON_WITH_BYOYOMI = 25
 
 
-class Budget(NamedTuple):
+class Allowance(NamedTuple):
     """`optimum` and `maximum` are as in `Limits`. At `deadline` the engine answers without the searcher."""
 
     optimum: float | None
@@ -31,21 +31,22 @@ class Budget(NamedTuple):
     deadline: float
 
 
-def allot(go: Go, side: Color, network_delay: int, *, only_move: bool = False) -> Budget | None:
+def allot(go: Go, side: Color, network_delay: int, *, only_move: bool = False) -> Allowance | None:
     """None when the search has no time limit."""
-    budgets = []
+    allowances = []
     if go.has_clock:
-        budget = _from_clock(go, side, network_delay)
-        budgets.append(budget._replace(optimum=_LEAST_THOUGHT) if only_move else budget)
+        allowance = _from_clock(go, side, network_delay)
+        allowances.append(allowance._replace(optimum=_LEAST_THOUGHT) if only_move else allowance)
     if "movetime" in go.numbers:
         movetime = max(_LEAST_THOUGHT, go.numbers["movetime"])
-        budgets.append(Budget(None, movetime, movetime + STOP_GRACE))
-    if not budgets:
+        allowances.append(Allowance(None, movetime, movetime + STOP_GRACE))
+    if not allowances:
         return None
-    return min(budgets, key=lambda budget: budget.maximum)._replace(deadline=min(b.deadline for b in budgets))
+    deadline = min(allowance.deadline for allowance in allowances)
+    return min(allowances, key=lambda allowance: allowance.maximum)._replace(deadline=deadline)
 
 
-def _from_clock(go: Go, side: Color, network_delay: int) -> Budget:
+def _from_clock(go: Go, side: Color, network_delay: int) -> Allowance:
     prefix = "b" if side == Color.BLACK else "w"
     main_time = go.numbers.get(f"{prefix}time", 0)
     increment = go.numbers.get(f"{prefix}inc", 0)
@@ -56,7 +57,7 @@ def _from_clock(go: Go, side: Color, network_delay: int) -> Budget:
     ceiling = max(_LEAST_THOUGHT, available - margin)
     if byoyomi > 0 and not increment and main_time <= byoyomi / 2:
         # Unused byoyomi is lost, so there is nothing to save for.
-        return Budget(None, ceiling, ceiling + max(_LEAST_GRACE, margin / 2))
+        return Allowance(None, ceiling, ceiling + max(_LEAST_GRACE, margin / 2))
 
     horizon = _HORIZON_WITH_BYOYOMI if byoyomi else _HORIZON
     horizon = min(horizon, go.numbers.get("movestogo") or horizon)
@@ -70,7 +71,7 @@ def _from_clock(go: Go, side: Color, network_delay: int) -> Budget:
     maximum = min(3 * (income + share), income + max(share, savings / 3), ceiling)
     maximum = max(_LEAST_THOUGHT, maximum)
     grace = max(_LEAST_GRACE, min(margin / 2, maximum / 4))
-    return Budget(max(_LEAST_THOUGHT, min(income + share, maximum)), maximum, maximum + grace)
+    return Allowance(max(_LEAST_THOUGHT, min(income + share, maximum)), maximum, maximum + grace)
 
 
 def _margin(available: float, network_delay: int) -> float:

@@ -38,10 +38,6 @@ class Perft(Task):
         self._board = Position(position.sfen())
         self._writer = writer
         self._pause_at = now()
-        self._stopped = False
-
-    def stop(self) -> None:
-        self._stopped = True
 
     def _divide(self, depth: int) -> Steps:
         total = 0 if depth else 1
@@ -60,7 +56,7 @@ class Perft(Task):
     def _count(self, depth: int) -> Generator[float, None, int]:
         if depth and now() > self._pause_at:
             yield AT_ONCE
-            if self._stopped:
+            if self.stopped:
                 raise InterruptedError
             self._pause_at = now() + _SLICE_SECONDS
         if depth <= _PERFT_CHUNK:

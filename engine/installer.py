@@ -8,6 +8,7 @@ import errno
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -16,6 +17,7 @@ from pathlib import Path
 from typing import IO
 
 from engine import launcher
+from engine.locks import try_to_lock
 
 _ROOT = Path(launcher.ROOT)
 _VENV = Path(launcher.VENV)
@@ -58,7 +60,10 @@ def hand_over(arguments: Sequence[str]) -> int:
     command = [launcher.PYTHON, "-X", "utf8", "-c", start, launcher.ROOT, *arguments]
     if sys.platform != "win32":
         os.execv(launcher.PYTHON, command)
-    return subprocess.call(command)
+    engine = subprocess.Popen(command)
+    # Ctrl-C reaches it too, and it has work of its own to do then.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    return engine.wait()
 
 
 class _Installer:
@@ -66,9 +71,9 @@ class _Installer:
         self._lock = lock
 
     def run(self, requirements: list[str]) -> None:
-        if not os.path.exists(launcher.PYTHON) or _unfinished("venv").exists():
+        if _unfinished("venv").exists() or not _runs(launcher.PYTHON):
             self._make_venv()
-        if not launcher.read_lines(str(_INSTALLED)).issuperset(requirements):
+        if not launcher.read_stamp(str(_INSTALLED)).issuperset(requirements):
             self._install(requirements)
         if not launcher.is_up_to_date():
             self._build()
@@ -90,7 +95,7 @@ class _Installer:
             self._call("pip", launcher.PYTHON, "-m", "pip", "install", "--no-input", *again, *requirements)
             # `pip install --editable` would do this too, but compile everything a second time.
             self._call("linking the checkout", launcher.PYTHON, "-c", _LINK_CHECKOUT, launcher.ROOT)
-        _write_lines(_INSTALLED, launcher.read_lines(str(_INSTALLED)) | set(requirements))
+        _write_stamp(_INSTALLED, launcher.read_stamp(str(_INSTALLED)) | set(requirements))
 
     def _build(self) -> None:
         _say("compiling")
@@ -99,7 +104,7 @@ class _Installer:
             if was_interrupted or _changed_unnoticed(sources):
                 shutil.rmtree(_ROOT / "build", ignore_errors=True)
             self._call("compiling", launcher.PYTHON, "setup.py", "build_ext", "--inplace")
-        _write_lines(_STAMP, sources | launcher.survey(launcher.BINARIES))
+        _write_stamp(_STAMP, sources | launcher.survey(launcher.BINARIES))
         _say("ready")
 
     def _call(self, name: str, *command: str) -> None:
@@ -116,6 +121,12 @@ class _Installer:
         if status:
             print(_LOG.read_text("utf-8", "replace")[-2000:], file=sys.stderr)
             raise _SetUpError(f"{name} failed; see {_LOG}")
+
+
+def _runs(python: str) -> bool:
+    """It stays behind when the Python that it was made from is uninstalled."""
+    quiet = subprocess.DEVNULL
+    return os.path.exists(python) and not subprocess.call([python, "-c", ""], stdin=quiet, stdout=quiet, stderr=quiet)
 
 
 def _requirements(extras: Sequence[str]) -> list[str]:
@@ -136,7 +147,7 @@ def _lists_in(toml: str, table: str) -> dict[str, list[str]]:
 def _changed_unnoticed(sources: set[str]) -> bool:
     """The build goes by dates, so it would miss a source that was replaced by an older file, as unzipping does."""
     built = _STAMP.stat().st_mtime_ns if _STAMP.exists() else 0
-    return any(int(line.split()[0]) < built for line in sources - launcher.read_lines(launcher.STAMP))
+    return any(int(line.split()[0]) < built for line in sources - launcher.read_stamp(launcher.STAMP))
 
 
 def _unfinished(step: str) -> Path:
@@ -160,7 +171,7 @@ def _step(name: str) -> Iterator[bool]:
 
 @contextlib.contextmanager
 def _locked() -> Iterator[IO[bytes]]:
-    """A GUI starts two engines at once for a game between them. The system frees the lock of one that dies."""
+    """A GUI starts two engines at once for a game between them."""
     with (_VENV / "kodachi-setup.lock").open("ab") as lock:
         if not try_to_lock(lock):
             _say("waiting for another set-up")
@@ -169,22 +180,7 @@ def _locked() -> Iterator[IO[bytes]]:
         yield lock
 
 
-def try_to_lock(lock: IO[bytes]) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(lock.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
-
-
-def _write_lines(path: Path, lines: set[str]) -> None:
+def _write_stamp(path: Path, lines: set[str]) -> None:
     path.write_text("".join(f"{line}\n" for line in sorted(lines)), "utf-8")
 
 

@@ -30,7 +30,7 @@ def survey(suffixes: tuple[str, ...]) -> set[str]:
     return {f"{stat.st_mtime_ns} {stat.st_size} {name!a}" for name, stat in stats.items()}
 
 
-def read_lines(path: str) -> set[str]:
+def read_stamp(path: str) -> set[str]:
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
             return set(file.read().splitlines())
@@ -39,7 +39,7 @@ def read_lines(path: str) -> set[str]:
 
 
 def is_up_to_date() -> bool:
-    return os.path.exists(PYTHON) and read_lines(STAMP) == survey(SOURCES) | survey(BINARIES)
+    return os.path.exists(PYTHON) and read_stamp(STAMP) == survey(SOURCES) | survey(BINARIES)
 
 
 def _runs_in(folder: str) -> bool:

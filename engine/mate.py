@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from cython_ext import Position
 from engine.clock import FALLBACK_MOVETIME, STOP_GRACE
 from engine.info import Effort, info_lines
 from engine.options import Settings
 from engine.parsing import Go
 from engine.resources import Resources
-from engine.task import NEVER, Steps, Task, now
+from engine.task import Steps, Task, now
+from engine.watchdog import Watchdog
 from engine.writer import Writer
 from searchers import Limits, Line
 from searchers.dfpn._searcher import MateSearcher
@@ -29,11 +28,12 @@ def check_problem(position: Position) -> None:
 class MateSearch(Task):
     """`position` is None after a rejected one, about which nothing can be decided."""
 
+    is_search = True
+
     def __init__(
         self, go: Go, position: Position | None, settings: Settings, resources: Resources, writer: Writer
     ) -> None:
         super().__init__(self._solve(position))
-        self.stopped = False
         self._settings = {**settings, "Searcher": MateSearcher.name}
         self._resources = resources
         self._writer = writer
@@ -42,16 +42,13 @@ class MateSearch(Task):
             writer.error(go.fault)
             if self._is_endless:
                 self._limits = Limits(maximum_ms=FALLBACK_MOVETIME)
-        self._search: _Search | None = None
+        self._watchdog = Watchdog(resources)
         self._began = now()
-        self._deadline = NEVER
         self._shown: Line | None = None
 
     def stop(self) -> None:
-        self.stopped = True
-        self._deadline = min(self._deadline, now() + STOP_GRACE / 1000)
-        if self._search:
-            self._search.stop()
+        super().stop()
+        self._watchdog.stop()
 
     def quit(self) -> None:
         self.stop()
@@ -61,8 +58,7 @@ class MateSearch(Task):
             self.stop()
 
     def rescue(self) -> Steps:
-        self.stop()
-        self._resources.give_up_waiting()
+        self._watchdog.give_up()
         self._writer.send("checkmate timeout")
         return iter(())
 
@@ -83,26 +79,18 @@ class MateSearch(Task):
         if not position.legal_moves():
             self._writer.send("checkmate nomate")
         else:
-            yield from self._watch(self._think(position))
+            yield from self._watchdog.follow(self._think(position), now() + _REPORT_SECONDS, self._show_progress)
             solver = self._solver
             verdict = "nomate" if solver and solver.disproven else "timeout"
             best = solver.best if solver else None
             answer = " ".join(map(str, best.pv)) if best else verdict
             self._writer.send(self._progress(best), f"checkmate {answer}")
 
-    def _watch(self, thinking: Steps) -> Steps:
-        next_report = now() + _REPORT_SECONDS
-        for moment in thinking:
-            if now() >= self._deadline:
-                self.stop()
-                self._resources.give_up_waiting()
-                return
-            if now() >= next_report:
-                next_report = now() + _REPORT_SECONDS
-                best = self._solver.best if self._solver else None
-                self._writer.send(self._progress(None if best is self._shown else best))
-                self._shown = best
-            yield min(moment, self._deadline, next_report)
+    def _show_progress(self) -> float:
+        best = self._solver.best if self._solver else None
+        self._writer.send(self._progress(None if best is self._shown else best))
+        self._shown = best
+        return now() + _REPORT_SECONDS
 
     def _think(self, position: Position) -> Steps:
         resources = self._resources
@@ -113,24 +101,20 @@ class MateSearch(Task):
         resources.searcher.clear()
         workers = resources.pool.workers_for(resources.searcher, on_clock=False)
         moves = position.legal_moves()
-        self._search = _Search(position, moves, self._limits, resources.table, resources.evaluation, workers)
+        self._watchdog.search = _Search(position, moves, self._limits, resources.table, resources.evaluation, workers)
         self._began = now()
         if self._limits.maximum_ms is not None:
-            self._deadline = min(self._deadline, now() + (self._limits.maximum_ms + STOP_GRACE) / 1000)
-        if self.stopped:
-            self._search.stop()
-        yield from resources.think(partial(resources.searcher.think, self._search.thread(0)))
-        if workers.failure:
-            resources.blame_searcher(f"raised {workers.failure}")
+            self._watchdog.deadline = now() + (self._limits.maximum_ms + STOP_GRACE) / 1000
+        yield from self._watchdog.think(resources.searcher, workers)
 
     @property
     def _solver(self) -> MateSearcher | None:
         """Until this search has begun, what a solver holds is about another problem."""
         searcher = self._resources.searcher
-        return searcher if self._search and isinstance(searcher, MateSearcher) else None
+        return searcher if self._watchdog.search and isinstance(searcher, MateSearcher) else None
 
     def _progress(self, mate: Line | None) -> str:
         solver = self._solver
-        nodes = self._search.nodes if self._search else 0
+        nodes = self._watchdog.search.nodes if self._watchdog.search else 0
         effort = Effort(now() - self._began, nodes, solver.hashfull() if solver else 0)
         return info_lines([mate], effort)[0] if mate else f"info {effort}"

@@ -43,7 +43,7 @@ def claim_standard_streams() -> tuple[BinaryIO, int]:
     return gui_input, gui_output
 
 
-def read_lines(stream: BinaryIO) -> Iterator[tuple[str, str | None]]:
+def incoming_lines(stream: BinaryIO) -> Iterator[tuple[str, str | None]]:
     """Yields each line, and its fault if it has one. A faulty line keeps enough text to tell what it asked for."""
     with contextlib.suppress(OSError):
         while raw := stream.readline(_LONGEST_LINE + 2):

@@ -12,15 +12,13 @@ from engine.writer import Writer
 class Reply(Task):
     """A task that ends with `_answer`."""
 
+    is_search = True
+
     def __init__(self, steps: Steps, go: Go, writer: Writer) -> None:
         super().__init__(steps)
-        self.stopped = False
         self._go = go
         self._writer = writer
         self._pondering = "ponder" in go.words
-
-    def stop(self) -> None:
-        self.stopped = True
 
     def quit(self) -> None:
         self.stop()

@@ -17,7 +17,8 @@ from engine.memory import spare_megabytes
 from engine.options import Options, Settings
 from engine.paths import beside_launcher
 from engine.skill import Skill
-from engine.task import NEVER, Steps, now
+from engine.supervisor import Supervisor
+from engine.task import NEVER, Steps
 from engine.threads import Job, JobThread, ThreadPool
 from engine.writer import Writer
 from searchers import Searcher
@@ -31,9 +32,6 @@ if TYPE_CHECKING:
 _SMALL_TABLE = 16
 # What has been learned under other values of these options would mislead.
 _MEANING_OF_SCORES = ("Searcher", "EvalFile", "FV_SCALE", "EnteringKingRule", "MaxMovesToDraw")
-# A job that overruns is not always hung. It may only just have begun, or be waiting for a core.
-_FAIR_CHANCE_SECONDS = 0.01
-_PATIENCE_SECONDS = 1.0
 
 
 class Resources:
@@ -46,6 +44,7 @@ class Resources:
         self.pool: ThreadPool | None = None
         self.searcher: Searcher | None = None
         """None until it is ready to think."""
+        self.supervisor = Supervisor(writer, self._drop_threads)
         self.book = BookKeeper(writer, wake)
         self._player = _new_player()
         self.skill = Skill(options.values, self._player)
@@ -58,10 +57,6 @@ class Resources:
         self._builder = JobThread("set-up", wake)
         self._building: Job | None = None
         self._built_for: Settings = {}
-        self._searcher_name = ""
-        self._searcher_job: Job | None = None
-        # A built-in searcher that missed its deadline is waited for, from this moment, before the next set-up.
-        self._overdue_since: float | None = None
         # A search makes the table and the searcher worth clearing; forgetting the game makes them stale until they are.
         self._searched = self._table_stale = self._searcher_stale = False
 
@@ -79,7 +74,7 @@ class Resources:
 
     def set_up_engine(self, settings: Settings) -> Steps:
         """The engine's own part of set-up. When nothing has changed it takes no step at all."""
-        yield from self._await_overdue_job()
+        yield from self.supervisor.await_overdue_job()
         yield from self._await_building()
         new_level = not self.skill.suits(settings)
         if new_level or any(settings[name] != self._built_for.get(name) for name in _MEANING_OF_SCORES):
@@ -99,7 +94,7 @@ class Resources:
         own_settings = self._settings_for(kind, settings, kept)
         if kept and kept.settings == own_settings and not self._searcher_stale:
             return
-        self.searcher, self._searcher_name = None, kind.name
+        self.searcher, self.supervisor.kind = None, kind
         self._searcher_stale = False
         ready: list[Searcher] = []
 
@@ -162,42 +157,14 @@ class Resources:
         self._searched = True
         yield from self._run_searcher(call)
 
-    def blame_searcher(self, cause: str) -> None:
-        self._writer.error(f"searcher {self._searcher_name} {cause}")
-
-    def give_up_waiting(self) -> None:
-        """The watchdog's time is up. A plug-in is abandoned now; our own searchers are only ever waiting for a core."""
-        job = self._searcher_job
-        if job is None or job.done:
-            return
-        if self._kinds[self._searcher_name] in (*BUILT_IN, MateSearcher) or now() - job.began < _FAIR_CHANCE_SECONDS:
-            self._overdue_since = self._overdue_since or now()
-        else:
-            self._abandon()
-
     def _run_searcher(self, call: Callable[[], object]) -> Steps:
         assert self.pool
-        job = self._searcher_job = self.pool.main.submit(call)
-        while not job.done:
-            yield NEVER
-        if job.failure:
-            self.blame_searcher(f"raised {job.failure}")
+        return self.supervisor.run(self.pool.main, call)
 
-    def _await_overdue_job(self) -> Steps:
-        while self._overdue_since and self._searcher_job and not self._searcher_job.done:
-            limit = self._overdue_since + _PATIENCE_SECONDS
-            if now() < limit:
-                yield limit
-            else:
-                self._abandon()
-        self._overdue_since = None
-
-    def _abandon(self) -> None:
-        """No thread can be killed, so the next set-up makes new threads and a new searcher."""
+    def _drop_threads(self) -> None:
         assert self.pool
-        self.blame_searcher("did not answer in time")
         self.pool.close()
-        self.pool = self.searcher = self._searcher_job = None
+        self.pool = self.searcher = None
 
     def _await_building(self) -> Steps:
         while self._building and not self._building.done:

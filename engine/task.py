@@ -19,11 +19,15 @@ now = time.perf_counter
 class Task:
     """Only the USI loop's thread runs a task and calls its methods, so tasks need no locks."""
 
+    is_search = False
+    """Beside a search, the commands that take no time are obeyed at once."""
+
     quit_grace = 2.0
     """Seconds that it may go on after `quit`, which a script sends right behind the command that it wants done."""
 
     def __init__(self, steps: Steps) -> None:
         self.steps = steps
+        self.stopped = False
 
     def rescue(self) -> Steps:
         """What is still owed when the steps have raised."""
@@ -31,6 +35,7 @@ class Task:
 
     def stop(self) -> None:
         """The GUI has said `stop` or `gameover`."""
+        self.stopped = True
 
     def quit(self) -> None:
         """The GUI has said `quit`."""

@@ -16,9 +16,9 @@ from searchers.thread import _Search
 
 # Searches recurse, and macOS and Windows give a thread as little as half a megabyte.
 _STACK_BYTES = 16 << 20
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # Threads far beyond the cores add no strength, and can keep the one that must answer from running until too late.
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_MOST_ON_CLOCK = max(4, 2 * _CORES)
+_MOST_ON_CLOCK = max(4, 2 * CORES)
 SWITCH_SECONDS = 0.0002
 """A thread that runs Python holds the GIL for this long at a time, and `stop` has to get past it."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib.util
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -30,20 +31,25 @@ class BuildExtensions(build_ext):
     def get_ext_filename(self, fullname: str) -> str:
         if _CROSS:
             return f"{os.path.join(*fullname.split('.'))}.cp{_VERSION}-win_amd64.pyd"
-        return super().get_ext_filename(fullname)
+        return str(super().get_ext_filename(fullname))  # type: ignore[no-untyped-call]
 
     def build_extension(self, ext: Extension) -> None:
         if not _FOR_WINDOWS:
             super().build_extension(ext)
             return
         module = Path(self.get_ext_fullpath(ext.name))
-        if self.force or newer_group([*ext.sources, *ext.depends], str(module), "newer"):
+        sources = list(map(str, ext.sources))
+        if self.force or newer_group([*sources, *ext.depends], str(module), "newer"):
             for folder in (module.parent, Path(self.build_temp)):
                 folder.mkdir(parents=True, exist_ok=True)
-            objects = [Path(self.build_temp, f"{ext.name}.{number}.obj") for number in range(len(ext.sources))]
-            for source, compiled in zip(ext.sources, objects, strict=True):
+            objects = [Path(self.build_temp, f"{ext.name}.{number}.obj") for number in range(len(sources))]
+            for source, compiled in zip(sources, objects, strict=True):
                 _compile(ext, source, compiled)
-            _link(objects, module)
+            # Elsewhere, because the linker leaves an import library beside it.
+            draft = Path(self.build_temp, ext.name, module.name)
+            draft.parent.mkdir(exist_ok=True)
+            _link(ext, objects, draft)
+            shutil.move(draft, module)
 
 
 def _compile(ext: Extension, source: str, compiled: Path) -> None:
@@ -56,12 +62,14 @@ def _compile(ext: Extension, source: str, compiled: Path) -> None:
         raise CompileError(f"{source} does not compile")
 
 
-def _link(objects: list[Path], module: Path) -> None:
+def _link(ext: Extension, objects: list[Path], module: Path) -> None:
     inputs = [*objects, _python_folder() / "libs" / f"python{_VERSION}.lib"]
+    own = [*ext.extra_objects, *ext.extra_link_args]
+    own += [f"-L{folder}" for folder in ext.library_dirs] + [f"-l{name}" for name in ext.libraries]
     # `zig cc` first compiles a C runtime, which takes minutes. The system's own DLLs have all that a module calls.
-    if not _CROSS and _link_to_system(inputs, module):
+    if not (_CROSS or own) and _link_to_system(inputs, module):
         return
-    if not _zig("cc", *_TARGET, "-shared", "-s", "-O2", *inputs, "-o", module):
+    if not _zig("cc", *_TARGET, "-shared", "-s", "-O2", *inputs, *own, "-o", module):
         raise LinkError(f"{module.name} does not link")
 
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import random
-from functools import partial
 
 from cython_ext import Move, Position
 from engine import root
-from engine.clock import FALLBACK_MOVETIME, STOP_GRACE, Budget, allot
+from engine.clock import FALLBACK_MOVETIME, Allowance, allot
 from engine.info import Effort, info_lines, playable
 from engine.options import DEEPEST, FULL_STRENGTH, Settings, rules_of
 from engine.parsing import Go
@@ -15,8 +14,9 @@ from engine.reply import Reply
 from engine.resources import Resources
 from engine.task import NEVER, Steps, now
 from engine.threads import Workers
+from engine.watchdog import Watchdog
 from engine.writer import Writer
-from searchers import MATE, Limits, Line, Searcher
+from searchers import MATE, Limits, Line
 from searchers.thread import _Search
 
 # The gap between progress reports doubles from the first figure to the second. A flood can freeze a GUI.
@@ -38,27 +38,21 @@ class Turn(Reply):
         self._position = root.root_position(position, rules_of(settings))
         self._root_moves = root.root_moves(self._position, go.searchmoves)
         self._unattended = False
+        self._watchdog = Watchdog(resources)
 
         self._began = self._clock_began = began
-        self._budget: Budget | None = None
-        self._stop_deadline = NEVER
-        self._next_report = began + _FIRST_REPORT_SECONDS
+        self._allowance: Allowance | None = None
         self._progress = (0, began)
 
         self._book_lines: list[Line] = []
-        self._search: _Search | None = None
-        self._returned: list[object] = []
         self._reported: tuple[Line, ...] = ()
         self._shown: tuple[Line, ...] = ()
 
     # What the USI loop tells a turn.
 
     def stop(self) -> None:
-        if not self.stopped:
-            super().stop()
-            self._stop_deadline = now() + STOP_GRACE / 1000
-            if self._search:
-                self._search.stop()
+        super().stop()
+        self._watchdog.stop()
 
     def ponderhit(self, clocks: Go, moment: float) -> None:
         if self._pondering:
@@ -73,18 +67,20 @@ class Turn(Reply):
             self.stop()
 
     def rescue(self) -> Steps:
-        if self._search:
-            self._search.stop()
-        self._resources.give_up_waiting()
+        self._watchdog.give_up()
         return self._answer(str(self._root_moves[0]) if self._root_moves else "resign", [])
 
     # The turn, step by step.
+
+    @property
+    def _search(self) -> _Search | None:
+        return self._watchdog.search
 
     def _play(self) -> Steps:
         self._check_arguments()
         verdict = self._verdict_of_rules()
         if verdict is None:
-            yield from self._watch(self._think())
+            yield from self._watchdog.follow(self._think(), self._began + _FIRST_REPORT_SECONDS, self._show_progress)
             verdict = self._verdict_of_book() or self._verdict_of_search()
         answer, lines = verdict
         yield from self._answer(answer, info_lines(lines, self._effort()))
@@ -106,18 +102,6 @@ class Turn(Reply):
             return str(move), [Line((move,), MATE - 1)]
         return None
 
-    def _watch(self, thinking: Steps) -> Steps:
-        """The watchdog: follows the thinking and shows its progress, until it ends or its time is up."""
-        for moment in thinking:
-            if now() >= self._deadline:
-                if self._search:
-                    self._search.stop()
-                self._resources.give_up_waiting()
-                return
-            if now() >= self._next_report:
-                self._show_progress()
-            yield min(moment, self._deadline, self._next_report)
-
     def _think(self) -> Steps:
         resources = self._resources
         if self._go.has_clock:
@@ -126,7 +110,7 @@ class Turn(Reply):
             yield moment
             # Only a game clock runs during our own set-up: `movetime` is all for the search.
             self._began = self._began if self._go.has_clock else now()
-        if not self._budget:
+        if not self._allowance:
             self._start_clock(self._began)
         yield from self._consult_book()
         if self._book_lines:
@@ -142,15 +126,11 @@ class Turn(Reply):
         moves = self._root_moves if self._go.searchmoves else resources.skill.noticed(self._position, self._root_moves)
         evaluation = resources.skill.judgement(resources.evaluation)
         resources.table.new_search()
-        self._search = _Search(self._position, moves, self._limits(), resources.table, evaluation, workers, self._note)
-        self._pass_clock_on()
-        if self.stopped:
-            self._search.stop()
-        yield from resources.think(
-            partial(_run_main_thread, resources.thinker(), self._search, workers, self._returned)
+        self._watchdog.search = _Search(
+            self._position, moves, self._limits(), resources.table, evaluation, workers, self._note
         )
-        if workers.failure and self._returned:
-            resources.blame_searcher(f"raised {workers.failure}")
+        self._pass_clock_on()
+        yield from self._watchdog.think(resources.thinker(), workers)
 
     def _consult_book(self) -> Steps:
         if self._analysing or self._go.searchmoves:
@@ -172,7 +152,7 @@ class Turn(Reply):
     def _leaving_time(self, steps: Steps) -> Steps:
         """A slow disk or network must leave time for a search."""
         for moment in steps:
-            half_time = self._clock_began + self._budget.maximum / 2000 if self._budget else NEVER
+            half_time = self._clock_began + self._allowance.maximum / 2000 if self._allowance else NEVER
             if now() >= half_time:
                 return
             yield min(moment, half_time)
@@ -194,11 +174,11 @@ class Turn(Reply):
         return _move_and_ponder(best), lines
 
     def _returned_move(self) -> Move | None:
-        for move in self._returned:
+        for move in self._watchdog.returned:
             if not isinstance(move, Move):
-                self._resources.blame_searcher(f"returned a {type(move).__name__}, not a Move")
+                self._resources.supervisor.blame(f"returned a {type(move).__name__}, not a Move")
             elif move not in self._root_moves:
-                self._resources.blame_searcher(f"returned the illegal move {move}")
+                self._resources.supervisor.blame(f"returned the illegal move {move}")
             else:
                 return move
         return None
@@ -218,11 +198,6 @@ class Turn(Reply):
         timed = self._go.has_clock or "movetime" in self._go.numbers
         return timed or any(self._depth_and_nodes()) or self._settings["SkillLevel"] < FULL_STRENGTH
 
-    @property
-    def _deadline(self) -> float:
-        on_clock = self._clock_began + self._budget.deadline / 1000 if self._budget else NEVER
-        return min(on_clock, self._stop_deadline)
-
     def _depth_and_nodes(self) -> tuple[int | None, int | None]:
         depth = _tighter(self._go.numbers.get("depth"), self._settings["DepthLimit"])
         return depth and min(depth, DEEPEST), _tighter(self._go.numbers.get("nodes"), self._settings["NodesLimit"])
@@ -231,7 +206,7 @@ class Turn(Reply):
         seed = self._settings["Seed"] or random.SystemRandom().getrandbits(31)
         # With the position mixed in, one seed gives one game, and not the same draw on every move.
         random.seed(f"{seed} {self._position.sfen()}")
-        optimum, maximum = self._budget[:2] if self._budget else (None, None)
+        optimum, maximum = self._allowance[:2] if self._allowance else (None, None)
         (depth, nodes), skill = self._depth_and_nodes(), self._resources.skill
         depth, nodes = _tighter(depth, skill.depth), _tighter(nodes, skill.nodes)
         return Limits(depth, nodes, optimum, maximum, self._settings["MultiPV"], seed)
@@ -240,16 +215,17 @@ class Turn(Reply):
         if self._pondering or "infinite" in self._go.words:
             return
         only_move = len(self._root_moves) == 1
-        self._budget = allot(self._go, self._position.turn, self._settings["NetworkDelay"], only_move=only_move)
-        if self._budget and self._settings["SkillLevel"] < FULL_STRENGTH:
+        self._allowance = allot(self._go, self._position.turn, self._settings["NetworkDelay"], only_move=only_move)
+        if self._allowance and self._settings["SkillLevel"] < FULL_STRENGTH:
             # A level spends its nodes on any machine, and only the most that the clock allows cuts it short.
-            self._budget = self._budget._replace(optimum=None)
+            self._allowance = self._allowance._replace(optimum=None)
         self._clock_began = moment
+        self._watchdog.deadline = moment + self._allowance.deadline / 1000 if self._allowance else NEVER
         self._pass_clock_on()
 
     def _pass_clock_on(self) -> None:
-        if self._search and self._budget:
-            self._search.set_clock(self._budget.optimum, self._budget.maximum, (now() - self._clock_began) * 1000)
+        if self._search and self._allowance:
+            self._search.set_clock(self._allowance.optimum, self._allowance.maximum, (now() - self._clock_began) * 1000)
 
     # Progress.
 
@@ -257,21 +233,22 @@ class Turn(Reply):
         """The one method that runs on the MainThread. It only leaves the report where the USI loop will find it."""
         self._reported = lines
 
-    def _show_progress(self) -> None:
+    def _show_progress(self) -> float:
+        """Returns when to do so again."""
         effort, reported = self._effort(), self._reported
-        self._next_report = now() + min(_REPORT_SECONDS, max(_FIRST_REPORT_SECONDS, effort.seconds))
         if reported is not self._shown:
             self._shown = reported
             self._writer.send(*info_lines(self._playable(reported), effort))
         elif effort.seconds >= _REPORT_SECONDS:
             self._writer.send(f"info {effort}")
         self._stop_if_stalled(effort.nodes)
+        return now() + min(_REPORT_SECONDS, max(_FIRST_REPORT_SECONDS, effort.seconds))
 
     def _stop_if_stalled(self, nodes: int) -> None:
         last_nodes, since = self._progress
         if nodes != last_nodes:
             self._progress = (nodes, now())
-        elif self._unattended and not self._budget and now() - since > _STALL_SECONDS:
+        elif self._unattended and not self._allowance and now() - since > _STALL_SECONDS:
             self.stop()
 
     def _playable(self, lines: tuple[Line, ...]) -> list[Line]:
@@ -280,15 +257,6 @@ class Turn(Reply):
     def _effort(self) -> Effort:
         table = self._search and self._resources.table
         return Effort(now() - self._began, self._search.nodes if self._search else 0, table.hashfull() if table else 0)
-
-
-def _run_main_thread(searcher: Searcher, search: _Search, workers: Workers, returned: list[object]) -> None:
-    try:
-        returned.append(searcher.think(search.thread(0)))
-    finally:
-        # The searcher may have left its workers running.
-        search.stop()
-        workers.wait()
 
 
 def _move_and_ponder(line: Line) -> str:

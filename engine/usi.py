@@ -20,7 +20,7 @@ from engine.inbox import Inbox
 from engine.mate import MateSearch
 from engine.options import Options, declaration
 from engine.parsing import parse_go, parse_position, parse_setoption
-from engine.pipes import claim_standard_streams, read_lines
+from engine.pipes import claim_standard_streams, incoming_lines
 from engine.plugins import load_searchers, set_up_seconds
 from engine.reply import Reply, Resignation
 from engine.resources import Resources
@@ -110,7 +110,7 @@ class _UsiLoop:
 
     def _listen(self, gui_input: BinaryIO) -> None:
         """Runs on the reader thread, which notes the moment at which each line arrives."""
-        for line, fault in read_lines(gui_input):
+        for line, fault in incoming_lines(gui_input):
             if line or fault:
                 self._inbox.put(self._find_command(line, now(), fault))
         self._inbox.put(_Command(_END_OF_INPUT, "", now()))
@@ -148,7 +148,7 @@ class _UsiLoop:
         if self._task is None:
             return True
         # After `stop`, everything waits for the `bestmove`, which must come before the next `readyok`.
-        searching = isinstance(self._task, (Reply, MateSearch)) and not self._task.stopped
+        searching = self._task.is_search and not self._task.stopped
         return searching and command.word not in ("go", "bench", "quit", _END_OF_INPUT)
 
     def _hurry(self, task: Task) -> None:
@@ -203,7 +203,7 @@ class _UsiLoop:
         next_sign = now() + _KEEP_ALIVE_SECONDS
         for moment in set_up:
             if now() >= deadline:
-                self._resources.give_up_waiting()
+                self._resources.supervisor.give_up_waiting()
                 return
             if now() >= next_sign:
                 self._writer.send("")

@@ -204,7 +204,7 @@ class Fuzzers:
         dataset = Dataset([self.path], len)
         for held_out in (False, True):
             for batch, _ in dataset.batches(64, held_out=held_out, seed=0, hindsight=0.5):
-                assert 0 <= batch.inputs.min() <= batch.inputs.max() < 2344
+                assert 0 <= batch.inputs.min() <= batch.inputs.max() < 4612
                 assert 0 <= batch.chances.min() <= batch.chances.max() <= 1
         with GameWriter(self.path, len) as writer:
             writer.write(self.records[0])

@@ -30,7 +30,7 @@ def _seen(position, view):
 class Ours:
     def __init__(self, width=96):
         lots = np.random.default_rng(1)
-        self.biases, self.weights = lots.integers(-50, 200, width), lots.integers(-30, 31, (2344, width))
+        self.biases, self.weights = lots.integers(-50, 200, width), lots.integers(-30, 31, (4612, width))
         self.output = lots.integers(-127, 128, 2 * width)
         body = b"".join(part.astype("<i2").tobytes() for part in (self.biases, self.weights, self.output))
         self.file = network_bytes(width, 600, body + struct.pack("<i", -777))
@@ -40,9 +40,14 @@ class Ours:
         board, hands, king = _seen(position, view)
         if king >= 45:
             board = [(enemy, kind, 9 * (8 - square // 9) + square % 9) for enemy, kind, square in board]
-        return [1172 * enemy + 81 * _KINDS.index(kind) + square for enemy, kind, square in board] + [
-            1172 * enemy + 1134 + _OUR_HAND[kind] + nth for enemy, kind, nth in hands
-        ]
+            king = 9 * (8 - king // 9) + king % 9
+        inputs = [1172 * enemy + 1134 + _OUR_HAND[kind] + nth for enemy, kind, nth in hands]
+        for enemy, kind, square in board:
+            inputs.append(1172 * enemy + 81 * _KINDS.index(kind) + square)
+            files, ranks = square // 9 - king // 9, square % 9 - king % 9
+            if max(abs(files), abs(ranks)) <= 4:
+                inputs.append(2344 + 1134 * enemy + 81 * _KINDS.index(kind) + 9 * (files + 4) + ranks + 4)
+        return inputs
 
     def score(self, position):
         views = (position.turn, 1 - position.turn)

@@ -6,7 +6,7 @@ from libc.string cimport memcpy, memset
 from cython_ext.board cimport Board, State, key_of
 from cython_ext.evaluator cimport PATH_SLOTS, slot_of
 from cython_ext.intrinsics cimport trailing_zeros
-from cython_ext.nnue.inputs cimport NO_INPUT, Lens
+from cython_ext.nnue.inputs cimport KODACHI_INPUTS, NO_INPUT, Lens, near_input
 from cython_ext.nnue.kernels cimport Kernels
 from cython_ext.pieces cimport (
     GOLD, KING, PASS, PAWN, PROMOTED, SQUARES, Hand, dropped_kind, hand_count, hand_kind, is_drop, is_promotion,
@@ -15,15 +15,16 @@ from cython_ext.pieces cimport (
 
 cdef enum:
     MAX_CATCH_UP = 8
-    MAX_CHANGES = 80
+    MAX_CHANGES = 88
 
 cdef struct FirstLayer:
     const Kernels* kernels
     const Lens* lenses[2]  # [view][square of its king]
     int width
     bint counts_absent_pieces  # YaneuraOu switches on input 0 once for each piece that is not in the game
+    bint has_near_inputs
     int16_t* biases
-    int16_t* weights  # a row for each input
+    int16_t* weights  # a row for each input, and then one of zeros
 
 cdef struct Snapshot:  # the last position seen through a lens: a start nearer than the empty board
     bint taken
@@ -81,6 +82,13 @@ cdef inline void compare(
             number = lens.numbering.on_board[new.piece_on[square]][square]
             changes.added[changes.adds] = row(layer, lens, max(number, 0))
             changes.adds += number != NO_INPUT
+            if layer.has_near_inputs:
+                number = near_input(lens, old.piece_on[square], square)
+                changes.removed[changes.removes] = row(layer, lens, number)
+                changes.removes += number != KODACHI_INPUTS
+                number = near_input(lens, new.piece_on[square], square)
+                changes.added[changes.adds] = row(layer, lens, number)
+                changes.adds += number != KODACHI_INPUTS
     for side in range(2):
         if old.hands[side] != new.hands[side]:
             for kind in range(PAWN, GOLD + 1):
@@ -135,6 +143,19 @@ cdef inline int rows_of_move(
     return pairs
 
 
+cdef inline int near_rows_of_move(
+    const FirstLayer* layer, const Lens* lens, const State* state, const int16_t** rows
+) noexcept nogil:
+    """The same for the second inputs. The row of zeros stands in where there is none."""
+    cdef int target = target_of(state.move), before = state.moved - PROMOTED * is_promotion(state.move)
+    rows[0] = row(layer, lens, near_input(lens, state.moved, target))
+    rows[1] = rows[2] = row(layer, lens, KODACHI_INPUTS)
+    if not is_drop(state.move):
+        rows[1] = row(layer, lens, near_input(lens, before, origin_of(state.move)))
+    rows[3] = row(layer, lens, near_input(lens, state.captured, target))
+    return 2 if state.captured else 1
+
+
 cdef inline bint changes_lens(const FirstLayer* layer, const State* state, const Lens* lens, int view) noexcept nogil:
     return state.moved == piece_of(view, KING) and layer.lenses[view][origin_of(state.move)].number != lens.number
 
@@ -145,7 +166,7 @@ cdef inline const int16_t* catch_up(
     """The board's sums in one view: go back to a position whose sums are known, and step forward from there."""
     cdef const Lens* lens = &layer.lenses[view][board.king[view]]
     cdef const State* state = board.now
-    cdef const int16_t* rows[4]
+    cdef const int16_t* rows[8]
     cdef int pairs
     while kept.keys[slot_of(board, state)][view] != key_of(state):
         if not state.move or changes_lens(layer, state, lens, view) or board.now - state == MAX_CATCH_UP:
@@ -157,6 +178,8 @@ cdef inline const int16_t* catch_up(
     while state != board.now:
         state += 1
         pairs = rows_of_move(layer, lens, state, rows)
+        if layer.has_near_inputs and pairs:
+            pairs += near_rows_of_move(layer, lens, state, &rows[2 * pairs])
         layer.kernels.step(
             sums_at(layer, kept, slot_of(board, state), view), sums_at(layer, kept, slot_of(board, state - 1), view),
             layer.width, rows, pairs,

@@ -9,12 +9,13 @@ import zlib
 from pathlib import Path
 
 from cython_ext.evaluator import Evaluation
-from cython_ext.nnue.network import INPUTS, MAX_WIDTH, OURS, THEIR_HALF_KP, THEIR_K_P, Network
+from cython_ext.nnue.network import INPUTS, MAX_WIDTH, OUR_PLAIN_INPUTS, OURS, THEIR_HALF_KP, THEIR_K_P, Network
 
 SHIPPED = Path(__file__).with_name("kodachi.knet")
 
 _MAGIC = b"KODACHIN"
-_VERSION = 1
+_VERSION = 2
+_INPUTS_BY_VERSION = {1: OUR_PLAIN_INPUTS, 2: INPUTS[OURS]}
 _HEADER = struct.Struct("<8s4I")  # magic, version, inputs, width, scale
 _WORD = struct.Struct("<I")
 
@@ -70,18 +71,25 @@ def _check_size(size: int, expected: int) -> None:
         raise ValueError(f"it is {'cut short' if size < expected else 'too long'}: {size} bytes, not {expected}")
 
 
-def _read_ours(file: io.BufferedReader, size: int, kernels: str | None) -> Network:
+def _read_our_weights(file: io.BufferedReader, size: int) -> tuple[int, int, bytes]:
     header = _take(file, _HEADER.size)
     _, version, inputs, width, scale = _HEADER.unpack(header)
-    if version != _VERSION:
-        raise ValueError(f"its format is version {version}, and this Kodachi reads version {_VERSION}")
-    if inputs != INPUTS[OURS] or width % 32 or not 0 < width <= MAX_WIDTH:
+    if version not in _INPUTS_BY_VERSION:
+        raise ValueError(f"its format is version {version}, and this Kodachi reads up to version {_VERSION}")
+    if inputs != _INPUTS_BY_VERSION[version] or width % 32 or not 0 < width <= MAX_WIDTH:
         raise ValueError(f"its shape, {inputs} inputs and a width of {width}, is not one that Kodachi runs")
     body_size = 2 * width * (inputs + 3) + 4
     _check_size(size, _HEADER.size + body_size + _WORD.size)
     body = _take(file, body_size)
     if _WORD.pack(zlib.crc32(header + body)) != file.read(_WORD.size):
         raise ValueError("it is corrupt: the checksum is wrong")
+    # An input that an older version lacks weighs nothing.
+    end = 2 * width * (inputs + 1)
+    return width, scale, body[:end] + bytes(2 * width * (INPUTS[OURS] - inputs)) + body[end:]
+
+
+def _read_ours(file: io.BufferedReader, size: int, kernels: str | None) -> Network:
+    width, scale, body = _read_our_weights(file, size)
     network, source = Network(OURS, width, min(scale, 1 << 16), kernels), io.BytesIO(body)
     network._read_first_layer(source)
     network._set_output(source.read(4 * width), int.from_bytes(source.read(), "little", signed=True))
@@ -120,8 +128,8 @@ def read_weights(path: Path) -> tuple[int, int, bytes]:
     content = path.read_bytes() if path.is_file() else b""
     if not content.startswith(_MAGIC):
         raise NetworkError(f"{path} is not one of Kodachi's own networks")
-    _, _, _, width, scale = _HEADER.unpack_from(content)
-    return width, scale, content[_HEADER.size : -_WORD.size]
+    with path.open("rb") as file:
+        return _read_our_weights(file, len(content))
 
 
 def network_bytes(width: int, scale: int, body: bytes) -> bytes:

@@ -6,7 +6,7 @@ from cython_ext.pieces cimport (
 
 cdef enum:
     HALF_KP_PIECE_NUMBERS = 1548
-    KODACHI_PER_SIDE = KODACHI_INPUTS // 2
+    KODACHI_PER_SIDE = PLAIN_INPUTS // 2
     HOME = 44  # 5i: a side without a king is seen as if it stood here
 
 cdef int[8] MOST_IN_HAND = [0, 18, 4, 4, 4, 2, 2, 4]
@@ -26,15 +26,21 @@ cdef int board_input(int architecture, bint is_enemy, int kind, int square) noex
     return THEIR_BOARD[kind] + SQUARES * is_enemy + square
 
 
+cdef int seen_through(int view, bint mirrored, int square) noexcept:
+    cdef int seen = seen_by(view, square)
+    return 9 * (8 - file_of(seen)) + rank_of(seen) if mirrored else seen
+
+
 cdef void fill_numbering(int architecture, int view, bint mirrored) noexcept:
     cdef Numbering* numbering = &numberings[architecture][view][mirrored]
     cdef int piece, square, seen, side, kind, slot
     for piece in range(PIECES):
+        kind = kind_of(piece)
+        slot = PLAIN_INPUTS + SQUARES * (DRAGON * (side_of(piece) != view) + kind - 1)
+        numbering.round_king[piece] = slot if PAWN <= kind <= DRAGON else KODACHI_INPUTS
         for square in range(SQUARES):
-            seen = seen_by(view, square)
-            if mirrored:
-                seen = 9 * (8 - file_of(seen)) + rank_of(seen)
-            numbering.on_board[piece][square] = board_input(architecture, side_of(piece) != view, kind_of(piece), seen)
+            seen = seen_through(view, mirrored, square)
+            numbering.on_board[piece][square] = board_input(architecture, side_of(piece) != view, kind, seen)
     for side in range(2):
         slot = KODACHI_PER_SIDE * (side != view) + SQUARES * DRAGON
         for kind in range(PAWN, GOLD + 1):
@@ -47,8 +53,13 @@ cdef void fill_lens(int architecture, int view, int king) noexcept:
     cdef bint mirrored = architecture == KODACHI and file_of(seen) > 4
     cdef Lens* lens = &lenses[architecture][view][king]
     lens.numbering = &numberings[architecture][view][mirrored]
-    lens.number = seen if architecture == HALF_KP else mirrored
+    lens.number = 0 if architecture == K_P else seen
     lens.offset = HALF_KP_PIECE_NUMBERS * seen if architecture == HALF_KP else 0
+    cdef int square, files, ranks, centre = HOME if king == NO_SQUARE else seen_through(view, mirrored, king)
+    for square in range(SQUARES):
+        seen = seen_through(view, mirrored, square)
+        files, ranks = file_of(seen) - file_of(centre) + 4, rank_of(seen) - rank_of(centre) + 4
+        lens.bearing[square] = 9 * files + ranks if 0 <= files < 9 and 0 <= ranks < 9 else KODACHI_INPUTS
 
 
 cdef void fill_tables() noexcept:

@@ -4,10 +4,15 @@
 #define LANES (BYTES / 2)
 #define OUTPUT_VECTORS (128 / BYTES)
 
-/* One move. `rows` holds 0, 1 or 2 pairs: a row to add, and a row to take away. */
+/* One move. `rows` holds 0, 1, 2 or 4 pairs: a row to add, and a row to take away. */
 static TARGET void KD(step)(int16_t *sums, const int16_t *before, int width, const int16_t **rows, int pairs) {
     const int16_t *a = rows[0], *b = rows[1], *c = rows[2], *d = rows[3];
-    if (pairs == 2)
+    if (pairs == 4) {
+        const int16_t *e = rows[4], *f = rows[5], *g = rows[6], *h = rows[7];
+        for (int i = 0; i < width; i += LANES)
+            AT(sums, i) =
+                AT(before, i) + AT(a, i) - AT(b, i) + AT(c, i) - AT(d, i) + AT(e, i) - AT(f, i) + AT(g, i) - AT(h, i);
+    } else if (pairs == 2)
         for (int i = 0; i < width; i += LANES) AT(sums, i) = AT(before, i) + AT(a, i) - AT(b, i) + AT(c, i) - AT(d, i);
     else if (pairs == 1)
         for (int i = 0; i < width; i += LANES) AT(sums, i) = AT(before, i) + AT(a, i) - AT(b, i);

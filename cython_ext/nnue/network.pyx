@@ -10,7 +10,7 @@ from libc.string cimport memcpy
 from cython_ext.board cimport Board
 from cython_ext.evaluator cimport PATH_SLOTS, Evaluation, Evaluator
 from cython_ext.nnue.accumulator cimport Accumulators, FirstLayer, catch_up
-from cython_ext.nnue.inputs cimport HALF_KP, K_P, KODACHI, KODACHI_INPUTS, lenses
+from cython_ext.nnue.inputs cimport HALF_KP, K_P, KODACHI, KODACHI_INPUTS, PLAIN_INPUTS, lenses
 from cython_ext.nnue.kernels cimport Kernels, Layers, available_kernels
 from cython_ext.pieces cimport SQUARES
 from cython_ext.score cimport MAX_EVAL
@@ -26,6 +26,7 @@ cdef enum:
 
 OURS, THEIR_HALF_KP, THEIR_K_P = KODACHI, HALF_KP, K_P
 INPUTS = {OURS: KODACHI_INPUTS, THEIR_HALF_KP: 125388, THEIR_K_P: 1710}
+OUR_PLAIN_INPUTS = PLAIN_INPUTS
 MAX_WIDTH = 1024
 ACTIVATION_SCALE, OUTPUT_SCALE = ONE_ACTIVATION, ONE_OUTPUT_WEIGHT
 
@@ -67,7 +68,7 @@ cdef class Network(Evaluation):
         if not 0 < scale < 65536:
             raise ValueError("a network's scale is from 1 to 65535")
         self.first_size = 2 * width * (INPUTS[architecture] + 1)
-        self.size = (self.first_size + 4 * width + sizeof(Layers) + HUGE_PAGE - 1) // HUGE_PAGE * HUGE_PAGE
+        self.size = (self.first_size + 6 * width + sizeof(Layers) + HUGE_PAGE - 1) // HUGE_PAGE * HUGE_PAGE
         self.pages = <char*>map_pages(self.size)
         if not self.pages:
             raise MemoryError("no memory for the network")
@@ -76,9 +77,10 @@ cdef class Network(Evaluation):
         self.first.lenses[0], self.first.lenses[1] = &lenses[architecture][0][0], &lenses[architecture][1][0]
         self.first.width = width
         self.first.counts_absent_pieces = architecture != KODACHI
+        self.first.has_near_inputs = architecture == KODACHI
         self.first.biases = <int16_t*>self.pages
         self.first.weights = self.first.biases + width
-        self.output_weights = <int16_t*>(self.pages + self.first_size)
+        self.output_weights = <int16_t*>(self.pages + self.first_size) + width
         self.layers = <Layers*>(self.output_weights + 2 * width)
 
     def __dealloc__(self):

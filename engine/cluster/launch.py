@@ -17,7 +17,7 @@ from pathlib import Path
 
 from engine.memory import spare_megabytes
 from engine.options import MOST_RANKS
-from engine.paths import CHECKOUT
+from engine.paths import CHECKOUT, how_to_install
 from engine.textfile import TextError, read_lines
 
 _HOST = re.compile(r"(\w[\w.-]{0,252})(?:(?:\s*:\s*|\s+slots\s*=\s*)([1-9][0-9]{0,4}))?", re.ASCII)
@@ -92,12 +92,11 @@ def starting(
 def _mpiexec(site_command: str) -> list[str]:
     own = shutil.which("mpiexec", path=os.path.dirname(sys.executable)) or shutil.which("mpiexec")
     try:
-        command = shlex.split(site_command) or [*filter(None, [own])]
+        command = shlex.split(site_command.replace(os.sep, "/")) or [*filter(None, [own])]
     except ValueError as error:
         raise ClusterError(f"KODACHI_MPIEXEC cannot be read: {error}") from None
     if not (command and importlib.util.find_spec("mpi4py")):
-        install = "./engine.sh setup cluster" if (CHECKOUT / "engine.sh").exists() else "pip install kodachi[cluster]"
-        raise ClusterError(f"Ranks needs mpi4py and an MPI: run {install}")
+        raise ClusterError(f"Ranks needs mpi4py and an MPI: {how_to_install('cluster')}")
     if not (program := shutil.which(command[0])):
         raise ClusterError(f"KODACHI_MPIEXEC names {command[0]}, which is no program")
     # Rank 0 ends the job when the engine's pipe closes. If it has stalled, only the launcher can.

@@ -95,7 +95,7 @@ class Workshop:
 
         self._wait(resources.think(think), None)
         if workers.failure:
-            resources.blame_searcher(f"raised {workers.failure}")
+            resources.supervisor.blame(f"raised {workers.failure}")
 
     def _wait(self, steps: Steps, meanwhile: Callable[[], object] | None) -> None:
         for _ in steps:

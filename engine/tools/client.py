@@ -16,10 +16,10 @@ from typing import IO, NamedTuple, TypeVar
 
 from engine.paths import KODACHI
 from engine.task import now
+from searchers import MATE
 
 _Self = TypeVar("_Self", bound="UsiClient")
 
-MATE = 32_000
 _ERROR = "info string error:"
 
 

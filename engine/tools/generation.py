@@ -28,11 +28,11 @@ def main(arguments: Sequence[str]) -> int:
     add("--count", type=terminal.number(int, 1, 10_000), default=1, help="generations to make")
     steps.add_play_flags(parser)
     add(
-        "--window", type=terminal.number(int, 1, 10_000), default=4, help="train on this many of the latest generations"
+        "--window", type=terminal.number(int, 1, 10_000), default=2, help="train on this many of the latest generations"
     )
     steps.add_training_flags(parser)
-    add("--games", type=terminal.number(int, 2, 10**6), default=400, help="in the match")
-    add("--match-nodes", type=terminal.number(int, 1, 10**8), default=1200, help="as --nodes, for the match")
+    add("--games", type=terminal.number(int, 2, 10**6), default=1000, help="in the match")
+    add("--match-nodes", type=terminal.number(int, 1, 10**8), default=600, help="as --nodes, for the match")
     flags = parser.parse_args(arguments)
 
     def work() -> None:

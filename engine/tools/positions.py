@@ -5,6 +5,25 @@ from __future__ import annotations
 from cython_ext import Position, Rules
 from engine.parsing import parse_position
 
+_BLACK_CAMP = "ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL"
+HANDICAPS = {
+    f"{back_ranks}/{_BLACK_CAMP} {turn} -": name
+    for name, back_ranks, turn in [
+        ("平手", "lnsgkgsnl/1r5b1", "b"),
+        ("香落ち", "lnsgkgsn1/1r5b1", "w"),
+        ("右香落ち", "1nsgkgsnl/1r5b1", "w"),
+        ("角落ち", "lnsgkgsnl/1r7", "w"),
+        ("飛車落ち", "lnsgkgsnl/7b1", "w"),
+        ("飛香落ち", "lnsgkgsn1/7b1", "w"),
+        ("二枚落ち", "lnsgkgsnl/9", "w"),
+        ("四枚落ち", "1nsgkgsn1/9", "w"),
+        ("六枚落ち", "2sgkgs2/9", "w"),
+        ("八枚落ち", "3gkg3/9", "w"),
+        ("十枚落ち", "4k4/9", "w"),
+    ]
+}
+"""The name of each usual start, by its SFEN without the move number."""
+
 
 def read_any_position(text: str) -> Position:
     """As in USI's `position`. The words `position` and `sfen` may be left out."""

@@ -27,6 +27,9 @@ class Score(NamedTuple):
             400 * math.log10(share / (1 - share)) if 1e-9 < share < 1 - 1e-9 else math.copysign(math.inf, share - 0.5)
         )
 
+    @property
+    def interval(self) -> str:
+        return f"{self.elo(-CONFIDENCE_95):+.0f} to {self.elo(CONFIDENCE_95):+.0f}"
+
     def __str__(self) -> str:
-        interval = f"{self.elo(-CONFIDENCE_95):+.0f} to {self.elo(CONFIDENCE_95):+.0f}"
-        return f"+{self.wins} -{self.losses} ={self.draws}, Elo {self.elo():+.0f} ({interval})"
+        return f"+{self.wins} -{self.losses} ={self.draws}, Elo {self.elo():+.0f} ({self.interval})"

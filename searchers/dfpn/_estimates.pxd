@@ -3,7 +3,7 @@
 from cython_ext.bitboard cimport Bitboard, bit, count
 from cython_ext.board cimport Board, is_capture
 from cython_ext.checks cimport attackers
-from cython_ext.pieces cimport NO_SQUARE, is_drop, move_t, origin_of, target_of
+from cython_ext.pieces cimport NO_SQUARE, move_t, origin_of, target_of
 from searchers.dfpn._standing cimport Standing, undecided
 
 cdef enum:

@@ -5,9 +5,7 @@ from libc.stdint cimport uint64_t
 from cython_ext.board cimport Board, in_check, make, piece_after, unmake, zobrist
 from cython_ext.mate cimport quick_mate
 from cython_ext.movegen cimport checks, evasions
-from cython_ext.pieces cimport (
-    MAX_MOVES, NO_MOVE, Hand, dropped_kind, hand_kind, is_drop, move_t, one_in_hand, origin_of, target_of,
-)
+from cython_ext.pieces cimport MAX_MOVES, NO_MOVE, Hand, is_drop, move_t, origin_of, target_of
 from searchers.dfpn._delays cimport queue_up
 from searchers.dfpn._estimates cimport guess_check, guess_evasion
 from searchers.dfpn._hands cimport both_hands, hand_after_check, hand_before_check

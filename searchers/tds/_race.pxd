@@ -5,7 +5,7 @@
 
 from libc.math cimport log, sqrt
 
-from cython_ext.score cimport DRAW, NO_SCORE
+from cython_ext.score cimport DRAW
 from searchers.tds._jobs cimport Job, Step
 from searchers.tds._store cimport Edge, Node, edges_of
 

@@ -13,7 +13,6 @@ cdef enum:
     SCORE_PER_LOG_ODDS = 600
     MAX_TREE_DEPTH = 250
     MAX_PLAYOUT = 512
-    MAX_LEAF_DEPTH = 4
 
 
 cdef class Game:

@@ -25,7 +25,12 @@ def test_eval_file_chooses_the_evaluation(gui, tmp_path):
         (folder, theirs.score(START)),
         (folder / "own.bin", ours.score(START)),
         ("shipped", load_network().evaluator().raw(START)),
-        (os.path.relpath(folder / "nn.bin", CHECKOUT), theirs.score(START)),
+        # On Windows no relative path leads to another drive.
+        *(
+            [(os.path.relpath(folder / "nn.bin", CHECKOUT), theirs.score(START))]
+            if folder.drive == CHECKOUT.drive
+            else []
+        ),
         ("<empty>", load_network().evaluator().raw(START)),
     ]:
         assert score(gui, f"setoption name EvalFile value {value}") == (expected, [])

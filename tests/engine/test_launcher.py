@@ -79,7 +79,7 @@ def fresh(tmp_path_factory):
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
-    for name in ("engine.sh", "engine/__init__.py", "engine/launcher.py", "engine/installer.py"):
+    for name in ("engine.sh", "engine/__init__.py", "engine/launcher.py", "engine/installer.py", "engine/locks.py"):
         shutil.copy(CHECKOUT / name, root / name)
     project = Project(root)
     project.first_run = project.run(), project.builds()

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import venv
 
 import pytest
 from support import MATE_IN_ONE, errors
@@ -39,8 +40,23 @@ def test_the_engine_ends_when_cmd_is_killed_in_mid_search(launch):
 
 @needs_set_up
 def test_arguments_and_the_exit_status_pass_through():
-    run = subprocess.run([*BATCH, "no such"], capture_output=True, input=b"")
-    assert (run.returncode, b"no command 'no such'" in run.stderr) == (2, True)
+    run = subprocess.run([*BATCH, "nothing"], capture_output=True, input=b"")
+    assert (run.returncode, b"no command 'nothing'" in run.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("fault", ["unfinished", "orphaned"])
+def test_a_venv_that_cannot_serve_is_passed_over(tmp_path, fault):
+    shutil.copy(CHECKOUT / "engine.bat", tmp_path)
+    (tmp_path / "engine").mkdir()
+    (tmp_path / "engine" / "launcher.py").write_text("import sys; print(sys.prefix == sys.base_prefix)")
+    venv.create(tmp_path / ".venv")
+    if fault == "unfinished":
+        (tmp_path / ".venv" / "kodachi-unfinished-venv").touch()
+    else:
+        (tmp_path / ".venv" / "pyvenv.cfg").write_text(f"home = {tmp_path / 'gone'}\n")
+    env = {**os.environ, "KODACHI_PYTHON": sys._base_executable}
+    run = subprocess.run(["cmd", "/c", "engine.bat"], cwd=tmp_path, env=env, capture_output=True, input=b"")
+    assert run.stdout.split()[-1] == b"True"
 
 
 def test_without_python_it_says_where_to_get_it_and_waits(tmp_path):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,6 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from engine.paths import CHECKOUT, KODACHI
+from engine.threads import CORES
 from engine.tools.bench.measure import SECTIONS, Bench, Figure, Side, Work
 from engine.tools.client import EngineError
 from engine.tools.terminal import name_and_value
@@ -93,7 +93,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--only", nargs="+", choices=list(SECTIONS), metavar="SECTION", help=f"any of {', '.join(SECTIONS)}")
     add("--depth", type=_positive, default=default.depth, help="of the node count's searches (%(default)s)")
     add("--movetime", type=_positive, default=default.movetime, help="ms for each timed search (%(default)s)")
-    add("--threads", type=_positive, default=max(2, os.cpu_count() or 2), help="to compare with one (%(default)s)")
+    add("--threads", type=_positive, default=max(2, CORES), help="to compare with one (%(default)s)")
     add("--rounds", type=_positive, default=default.rounds, help="of perft, launch and stop (%(default)s)")
     return parser
 

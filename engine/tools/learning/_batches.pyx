@@ -9,45 +9,49 @@ from cython_ext.bitboard cimport Bitboard, pop_first
 from cython_ext.board cimport Board, copy_board, in_check, is_capture, make, release
 from cython_ext.intrinsics cimport next_random, prefetch, scale_down
 from cython_ext.movegen cimport is_legal
-from cython_ext.nnue.inputs cimport KODACHI, KODACHI_INPUTS, Numbering, lenses
+from cython_ext.nnue.inputs cimport KODACHI, KODACHI_INPUTS, Lens, lenses, near_input
 from cython_ext.pieces cimport GOLD, PAWN, hand_count, move_t
 from cython_ext.position cimport Position
 from cython_ext.score cimport is_decisive
 from cython_ext.system cimport map_pages, unmap_pages
 
 cdef enum:
-    PIECES_IN_A_SET = 40
+    MOST_ACTIVE = 80  # two inputs for each piece
     POINTS_PER_LOG_ODDS = 600
     LONGEST_GAME = 65535
 
-MOST_INPUTS = PIECES_IN_A_SET
+MOST_INPUTS = MOST_ACTIVE
 MOST_PLIES = LONGEST_GAME
 SCORE_SCALE = POINTS_PER_LOG_ODDS
 
 cdef struct Lesson:  # all for the side to move
-    int16_t inputs[2][PIECES_IN_A_SET]  # its own view, then the opponent's
+    int16_t inputs[2][MOST_ACTIVE]  # its own view, then the opponent's
     float chance  # of winning, as the searches judged it
     int8_t result
-    uint8_t count
+    uint8_t counts[2]
 
 
-cdef void list_inputs(const Board* board, Lesson* lesson) noexcept nogil:
-    cdef const Numbering* ours = lenses[KODACHI][board.turn][board.king[board.turn]].numbering
-    cdef const Numbering* theirs = lenses[KODACHI][board.turn ^ 1][board.king[board.turn ^ 1]].numbering
+cdef int list_view(const Board* board, int view, int16_t* inputs) noexcept nogil:
+    cdef const Lens* lens = &lenses[KODACHI][view][board.king[view]]
     cdef Bitboard occupied = board.occupied
     cdef int square, side, kind, held, count = 0
     while occupied:
         square = pop_first(&occupied)
-        lesson.inputs[0][count] = ours.on_board[board.piece_on[square]][square]
-        lesson.inputs[1][count] = theirs.on_board[board.piece_on[square]][square]
-        count += 1
+        inputs[count] = lens.numbering.on_board[board.piece_on[square]][square]
+        inputs[count + 1] = near_input(lens, board.piece_on[square], square)
+        count += 1 + (inputs[count + 1] != KODACHI_INPUTS)
     for side in range(2):
         for kind in range(PAWN, GOLD + 1):
             for held in range(hand_count(board.hands[side], kind)):
-                lesson.inputs[0][count] = ours.in_hand[side][kind] + held
-                lesson.inputs[1][count] = theirs.in_hand[side][kind] + held
+                inputs[count] = lens.numbering.in_hand[side][kind] + held
                 count += 1
-    lesson.count = count
+    return count
+
+
+cdef void list_inputs(const Board* board, Lesson* lesson) noexcept nogil:
+    cdef int view
+    for view in range(2):
+        lesson.counts[view] = list_view(board, board.turn ^ view, lesson.inputs[view])
 
 
 cdef inline bint is_instructive(const Board* board, move_t best, int score) noexcept nogil:
@@ -70,7 +74,7 @@ def active_inputs(Position position not None):
     """Of the side to move, and of its opponent."""
     cdef Lesson lesson
     list_inputs(&position.board, &lesson)
-    return tuple([[lesson.inputs[view][i] for i in range(lesson.count)] for view in range(2)])
+    return tuple([[lesson.inputs[view][i] for i in range(lesson.counts[view])] for view in range(2)])
 
 
 @cython.final
@@ -98,8 +102,8 @@ cdef class Pool:
     def __len__(self):
         return self.size
 
-    def add_game(self, Position start not None, bytes plies not None, int result):
-        """Add its instructive positions, as far as there is room. `result` is for Black."""
+    def add_game(self, Position start not None, bytes plies not None, int result, int first, int step):
+        """Add the instructive ones of plies `first::step`, as far as there is room. `result` is for Black."""
         cdef int16_t[2] ply
         cdef int at, added = 0, count = len(plies) // 4
         cdef Lesson* lesson
@@ -110,7 +114,7 @@ cdef class Pool:
             memcpy(ply, <const char*>plies + 4 * at, 4)
             if not is_legal(&self.board, ply[0]):
                 raise ValueError("a game holds an illegal move")
-            if self.size < self.capacity and is_instructive(&self.board, ply[0], ply[1]):
+            if at % step == first and self.size < self.capacity and is_instructive(&self.board, ply[0], ply[1]):
                 lesson = &self.lessons[self.size]
                 list_inputs(&self.board, lesson)
                 lesson.chance, lesson.result = self.chances[at], -result if self.board.turn else result
@@ -126,7 +130,7 @@ cdef class Pool:
         cdef Py_ssize_t n, count = len(chances), chosen
         if count > self.size or len(results) != count or len(offsets) != 2 * count + 1:
             raise ValueError("the batch does not fit")
-        if len(inputs) < 2 * PIECES_IN_A_SET * count:
+        if len(inputs) < 2 * MOST_ACTIVE * count:
             raise ValueError("the batch does not fit")
         cdef int view, i, end = 0
         cdef Lesson* lesson
@@ -136,14 +140,14 @@ cdef class Pool:
                 chosen = scale_down(next_random(&self.seed), self.size)
                 ahead = self.seed
                 lesson = &self.lessons[scale_down(next_random(&ahead), self.size - 1)]
-                for i in range(3):
+                for i in range(6):
                     prefetch(<char*>lesson + 64 * i)
                 lesson = &self.lessons[chosen]
                 for view in range(2):
                     offsets[2 * n + view] = end
-                    for i in range(PIECES_IN_A_SET):
+                    for i in range(MOST_ACTIVE):
                         inputs[end + i] = lesson.inputs[view][i]
-                    end += lesson.count
+                    end += lesson.counts[view]
                 chances[n], results[n] = lesson.chance, lesson.result
                 self.size -= 1
                 lesson[0] = self.lessons[self.size]

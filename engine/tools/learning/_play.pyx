@@ -8,7 +8,7 @@ from libc.string cimport memset
 from cython_ext.board cimport Board, copy_board, make
 from cython_ext.evaluator cimport Evaluation, Evaluator
 from cython_ext.exchange cimport exchange_at_least
-from cython_ext.intrinsics cimport next_random, scale_down
+from cython_ext.intrinsics cimport atomic_load, atomic_store, next_random, scale_down
 from cython_ext.movegen cimport legal_moves
 from cython_ext.pieces cimport MAX_MOVES, move_t
 from cython_ext.position cimport Position
@@ -53,6 +53,7 @@ cdef class Player:
     cdef int64_t nodes
     cdef Budget budget
     cdef Meter meter
+    cdef int64_t halted
 
     def __cinit__(self, Evaluation evaluation not None, int nodes):
         self.deepener = Deepener()
@@ -63,6 +64,11 @@ cdef class Player:
         self.deepener.worker.evaluator = <void*>self.evaluator
         self.deepener.worker.meter = &self.meter
 
+    def halt(self):
+        """From any thread: its game, and any later one, raises InterruptedError."""
+        atomic_store(&self.halted, 1)
+        atomic_store(&self.budget.stop, 1)
+
     cdef Ply choose(self, const move_t* moves, int count) noexcept nogil:
         cdef int depth
         memset(&self.budget, 0, sizeof(Budget))
@@ -72,7 +78,7 @@ cdef class Player:
         self.deepener.begin(moves, count)
         for depth in range(1, MAX_DEPTH):
             self.deepener.deepen(depth, 1)
-            if self.meter.nodes >= self.nodes or stopped(&self.meter):
+            if self.meter.nodes >= self.nodes or stopped(&self.meter) or atomic_load(&self.halted):
                 break
             self.budget.node_limit = HARD_LIMIT_FACTOR * self.nodes
         return Ply(self.deepener.root.moves[0].pv.moves[0], self.deepener.root.moves[0].score)
@@ -105,7 +111,7 @@ cdef void play(Game* game, Player black, Player white, uint64_t seed) noexcept n
     cdef int count, score, lead = 0  # plies in a row that Black (or, below zero, White) has been winning
     cdef Ply ply
     game.length = 0
-    while game.length < MAX_GAME_PLIES:
+    while game.length < MAX_GAME_PLIES and not atomic_load(&black.halted):
         count = legal_moves(board, moves, False)
         game.result = ruled_result(board, count)
         if game.result != UNDECIDED:
@@ -137,4 +143,6 @@ def play_game(Position start not None, Player black not None, Player white not N
             raise MemoryError
     with nogil:
         play(&game, black, white, seed)
+    if black.halted or white.halted:
+        raise InterruptedError
     return (<char*>game.plies)[:game.length * sizeof(Ply)], game.result

@@ -19,6 +19,8 @@ from engine.tools.learning.records import DataError, Record, Warn, read_records,
 _STRETCH_BYTES = 1 << 16
 _POOL_SIZE = 1 << 19
 _HELD_OUT_ONE_IN = 64
+# Positions of one game are alike. Each sweep over the files takes a few of them, which spreads them over the pass.
+_SWEEPS = 5
 
 
 class Batch(NamedTuple):
@@ -60,12 +62,13 @@ def _draw(pool: Pool, size: int) -> Batch:
 
 class Dataset:
     def __init__(self, paths: Sequence[Path], warn: Warn) -> None:
-        self.games = self.positions = 0
+        self.games = self.positions = self.checksum = 0
         self._stretches: list[_Stretch] = []
         for path in paths:
             start = end = 0
             for record in read_records(path, warn):
                 self.games += 1
+                self.checksum += record.checksum
                 self.positions += record.game.length
                 start, end = start or record.start, record.end
                 if end - start >= _STRETCH_BYTES:
@@ -87,14 +90,16 @@ class Dataset:
         """One pass over the instructive positions, each batch with the share of the pass that is done."""
         waiting = max(_POOL_SIZE, size)
         pool, added, drawn = Pool(waiting + MOST_PLIES, seed, hindsight), 0, 0
-        for path, record, share in self.records(held_out, seed):
-            try:
-                added += pool.add_game(start_of(record.game.sfen), record.game.plies, record.game.result)
-            except ValueError as error:
-                raise DataError(f"{path} is corrupt at byte {record.start}: {error}") from error
-            while len(pool) >= waiting:
-                yield _draw(pool, size), share * drawn / added
-                drawn += size
+        for sweep in range(_SWEEPS):
+            for path, record, share in self.records(held_out, _SWEEPS * seed + sweep):
+                sfen, plies, result = record.game
+                try:
+                    added += pool.add_game(start_of(sfen), plies, result, (record.checksum + sweep) % _SWEEPS, _SWEEPS)
+                except ValueError as error:
+                    raise DataError(f"{path} is corrupt at byte {record.start}: {error}") from error
+                while len(pool) >= waiting:
+                    yield _draw(pool, size), (sweep + share) / _SWEEPS * drawn / added
+                    drawn += size
         while len(pool):
             yield _draw(pool, min(size, len(pool))), drawn / added
             drawn += size

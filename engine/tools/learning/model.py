@@ -18,7 +18,9 @@ from engine.tools.learning.records import DataError
 _BOARD_INPUTS = 14 * 81
 _MOST_IN_HAND = (18, 4, 4, 4, 2, 2, 4)
 _OUTPUT_LIMIT = 127 / OUTPUT_SCALE
-_INPUT_LIMIT = 1.0  # of each of the three parts of a weight: 40 pieces then cannot overflow 16 bits
+_INPUT_LIMIT = 1.0  # of each of the three parts of a weight, which keeps the sums well within 16 bits
+_KINDS = 2 * 21 + 2 * 14  # of either side: on the board or in hand, and then near the king
+_REGIONS = 45  # of a kind, at most
 
 
 def _row_sums(weights: Tensor, rows: Tensor, offsets: Tensor) -> Tensor:
@@ -41,16 +43,19 @@ class _SparseProduct(torch.autograd.Function):
 
 
 def _families() -> tuple[Tensor, Tensor]:
-    """For each input: its kind of piece, and its region (the kind's rank, or the hand)."""
+    """For each input: its kind of piece, and its region (a rank, the hand, or a bearing and its mirror image)."""
     kinds, regions = [], []
     for side in range(2):
         for number in range(_BOARD_INPUTS):
             kinds.append(21 * side + number // 81)
-            regions.append(9 * kinds[-1] + number % 9)
+            regions.append(_REGIONS * kinds[-1] + number % 9)
         for kind, most in enumerate(_MOST_IN_HAND):
             kinds += [21 * side + 14 + kind] * most
-            regions += [9 * kinds[-1] + min(held, 3) for held in range(most)]
-    return torch.tensor(kinds), torch.tensor(regions)
+            regions += [_REGIONS * kinds[-1] + min(held, 3) for held in range(most)]
+    for number in range(2 * _BOARD_INPUTS):
+        kinds.append(42 + number // 81)
+        regions.append(_REGIONS * kinds[-1] + 9 * abs(number % 81 // 9 - 4) + number % 9)
+    return torch.tensor(kinds), torch.unique(torch.tensor(regions), return_inverse=True)[1]
 
 
 class Model(nn.Module):
@@ -65,8 +70,8 @@ class Model(nn.Module):
         self.register_buffer("kinds", kinds, persistent=False)
         self.register_buffer("regions", regions, persistent=False)
         self.by_input = nn.Parameter(torch.randn(INPUTS[OURS], width) * 0.02)
-        self.by_kind = nn.Parameter(torch.randn(42, width) * 0.01)
-        self.by_region = nn.Parameter(torch.zeros(42 * 9, width))
+        self.by_kind = nn.Parameter(torch.randn(_KINDS, width) * 0.01)
+        self.by_region = nn.Parameter(torch.zeros(int(regions.max()) + 1, width))
         self.biases = nn.Parameter(torch.full((width,), 0.2))
         self.output = nn.Parameter(torch.randn(2 * width) / width**0.5)
         self.output_bias = nn.Parameter(torch.zeros(()))

@@ -7,9 +7,9 @@ import struct
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from types import TracebackType
 from typing import BinaryIO, NamedTuple
 
+from engine.locks import try_to_lock
 from engine.tools.terminal import UserError
 
 _MAGIC = b"KODACHIG"
@@ -114,11 +114,20 @@ class GameWriter:
 
     def __init__(self, path: Path, warn: Warn) -> None:
         self.games = self.positions = 0
-        size, end = path.stat().st_size if path.exists() else 0, len(_HEADER)
+        self._file = path.open("ab", buffering=0)
+        try:
+            self._resume(path, warn)
+        except BaseException:
+            self._file.close()
+            raise
+
+    def _resume(self, path: Path, warn: Warn) -> None:
+        if not try_to_lock(self._file):
+            raise DataError(f"another self-play is writing to {path}")
+        size, end = path.stat().st_size, len(_HEADER)
         for record in read_records(path, warn) if size else ():
             self._count(record.game)
             end = record.end
-        self._file = path.open("ab", buffering=0)
         if size < len(_HEADER):
             self._file.truncate(0)
             self._append(_HEADER)
@@ -143,7 +152,5 @@ class GameWriter:
     def __enter__(self) -> GameWriter:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self._file.close()

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from cython_ext import Evaluation
 from cython_ext.nnue.network import MAX_WIDTH
+from engine.paths import how_to_install
+from engine.threads import CORES
 from engine.tools.learning.games import play_match, self_play
 from engine.tools.learning.records import DataError, GameWriter
 from engine.tools.score import Score
@@ -20,7 +22,7 @@ def new_parser(command: str, description: str | None) -> argparse.ArgumentParser
     parser = argparse.ArgumentParser(
         f"kodachi {command}", description=description, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
-    parser.add_argument("--threads", type=number(int, 1, 1024), default=os.cpu_count() or 1, help="cores to use")
+    parser.add_argument("--threads", type=number(int, 1, 1024), default=CORES, help="cores to use")
     parser.add_argument("--seed", type=number(int, 0, 2**31), default=0, help="for openings, weights and shuffling")
     return parser
 
@@ -28,18 +30,18 @@ def new_parser(command: str, description: str | None) -> argparse.ArgumentParser
 def add_play_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--positions", type=number(int, 1, 10**12), default=3_000_000, help="play until the file holds this many")
-    add("--nodes", type=number(int, 1, 10**8), default=1200, help="a move's search deepens until it has passed this")
+    add("--nodes", type=number(int, 1, 10**8), default=400, help="a move's search deepens until it has passed this")
 
 
 def add_training_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--width", type=int, choices=range(32, MAX_WIDTH + 1, 32), metavar="N", default=128, help="a multiple of 32")
-    add("--epochs", type=number(int, 1, 10_000), default=3, help="passes over the games")
+    add("--epochs", type=number(int, 1, 10_000), default=1, help="passes over the games")
     add("--batch-size", type=number(int, 1, 1 << 18), default=4096, help="positions a step")
-    add("--learning-rate", type=number(float, 0, 1), default=0.0015, help="at its peak")
+    add("--learning-rate", type=number(float, 0, 1), default=0.0003, help="at its peak")
     add("--weight-decay", type=number(float, 0, 10), default=1.0, help="pulls a square toward its rank and kind")
-    add("--result-weight", type=number(float, 0, 1), default=0.12, help="the result's share of the target")
-    add("--hindsight", type=number(float, 0, 1), default=0.0, help="the share of later plies' scores in a ply's own")
+    add("--result-weight", type=number(float, 0, 1), default=0.0, help="the result's share of the target")
+    add("--hindsight", type=number(float, 0, 1), default=0.85, help="the next ply's share of a ply's target")
     add("--device", choices=["auto", "cpu", "cuda"], default="auto", help="auto takes a GPU if there is one")
 
 
@@ -52,7 +54,7 @@ def play(path: Path, evaluation: Evaluation, flags: argparse.Namespace) -> None:
 
 def require_training_extra() -> None:
     if not importlib.util.find_spec("torch"):
-        raise DataError("training needs the extra `train`: run `./engine.sh setup train`, or `pip install '.[train]'`")
+        raise DataError(f"training needs PyTorch: {how_to_install('train')}")
 
 
 def train(data: Sequence[Path], network: Path, start_from: Path | None, flags: argparse.Namespace) -> None:
@@ -76,6 +78,8 @@ def train(data: Sequence[Path], network: Path, start_from: Path | None, flags: a
     recipe = Recipe(*(getattr(flags, name) for name in Recipe._fields))
     print(f"Training on {dataset.games:,} games, {dataset.positions:,} positions", flush=True)
     training = Training(dataset, recipe, network, start_from, device)
+    if training.epochs:
+        print(f"Going on from the checkpoint of epoch {len(training.epochs)}", flush=True)
     with bar("Training", 1) as show:
         while len(training.epochs) < recipe.epochs:
             epoch = training.run_epoch(show)

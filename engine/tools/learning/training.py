@@ -8,6 +8,7 @@ import pickle
 import statistics
 import struct
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -74,8 +75,8 @@ class Training:
         torch.manual_seed(recipe.seed)
         self.epochs: list[Epoch] = []
         self._dataset, self._recipe, self._network, self._device = dataset, recipe, network, device
-        *basics, hindsight = recipe
-        self._run = [*basics, dataset.positions, str(start_from), *([hindsight] if hindsight else [])]
+        inherited = read_weights(start_from) if start_from else None
+        self._run = [*recipe, dataset.checksum, inherited and zlib.crc32(inherited[-1])]
         self._model = Model(recipe.width).to(device)
         groups: list[dict[str, Any]] = [
             {"params": [part], "weight_decay": recipe.weight_decay if part is self._model.by_input else 0}
@@ -87,8 +88,8 @@ class Training:
             self._model.load_state_dict(own["model"])
             self._optimiser.load_state_dict(own["optimiser"])
             self.epochs = [Epoch(*epoch) for epoch in own["epochs"]]
-        elif start_from:
-            self._model.inherit(*read_weights(start_from))
+        elif inherited:
+            self._model.inherit(*inherited)
 
     def _batches(self, *, held_out: bool, seed: int) -> Iterator[tuple[Batch, float]]:
         recipe = self._recipe

@@ -23,7 +23,7 @@ from engine.tools.match.report import report
 from engine.tools.match.stable import Stable
 from engine.tools.match.terms import Terms
 from engine.tools.match.tournament import pairings, play_games, schedule
-from engine.tools.terminal import bar, run, warn
+from engine.tools.terminal import bar, run, say, warn
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -121,11 +121,12 @@ class _Match:
 
     def _report(self, results: Results) -> None:
         if not scores(results).keys() >= set(self._pairs):
+            if results:
+                warn("there is no report until every pairing has played")
             return
         text = report(self._names, self._pairs, results, self._sprt)
         write_atomically(self._flags.out / "results.md", text.encode())
-        encoding = sys.stdout.encoding or "utf-8"
-        print(text.encode(encoding, "backslashreplace").decode(encoding), end="", flush=True)
+        say(text.rstrip("\n"))
         # Importing matplotlib takes longer than refusing a bad command.
         from engine.tools.match.plot import plot
 

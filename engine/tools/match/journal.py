@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from engine.installer import try_to_lock
+from engine.locks import try_to_lock
 from engine.textfile import TextLine, split_lines, utf16_encoding
 from engine.tools.files import write_atomically
 from engine.tools.match.game import Fixture, Game, Result

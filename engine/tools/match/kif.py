@@ -9,26 +9,9 @@ from cython_ext import Color, Ending, Move, Position, Rules
 from engine.tools.files import write_atomically
 from engine.tools.japanese import FILES, PIECES, RANKS, move_name
 from engine.tools.match.game import Game, Ply, Result, Ruling
-from engine.tools.positions import first_position, read_position
+from engine.tools.positions import HANDICAPS, first_position, read_position
 
 _COLON = "\uff1a"
-_BLACK_CAMP = "ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL"
-_HANDICAPS = {
-    f"{back_ranks}/{_BLACK_CAMP} {turn} -": name
-    for name, back_ranks, turn in [
-        ("平手", "lnsgkgsnl/1r5b1", "b"),
-        ("香落ち", "lnsgkgsn1/1r5b1", "w"),
-        ("右香落ち", "1nsgkgsnl/1r5b1", "w"),
-        ("角落ち", "lnsgkgsnl/1r7", "w"),
-        ("飛車落ち", "lnsgkgsnl/7b1", "w"),
-        ("飛香落ち", "lnsgkgsn1/7b1", "w"),
-        ("二枚落ち", "lnsgkgsnl/9", "w"),
-        ("四枚落ち", "1nsgkgsn1/9", "w"),
-        ("六枚落ち", "2sgkgs2/9", "w"),
-        ("八枚落ち", "3gkg3/9", "w"),
-        ("十枚落ち", "4k4/9", "w"),
-    ]
-}
 _LAST_WORDS = {
     Ending.CHECKMATE.value: "詰み",
     Ending.NO_MOVES.value: "詰み",
@@ -54,7 +37,7 @@ def write_kif(stem: Path, game: Game, names: tuple[str, str]) -> None:
 def _lines(game: Game, names: tuple[str, str]) -> Iterator[str]:
     opening = read_position(game.opening, Rules())
     position = first_position(opening)
-    handicap = _HANDICAPS.get(position.sfen().rpartition(" ")[0])
+    handicap = HANDICAPS.get(position.sfen().rpartition(" ")[0])
     sides = ("下手", "上手") if handicap and position.turn == Color.WHITE else ("先手", "後手")
     yield from [f"手合割{_COLON}{handicap}"] if handicap else _diagram(position)
     yield from (f"{side}{_COLON}{name}" for side, name in zip(sides, names, strict=True))

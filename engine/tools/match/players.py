@@ -99,8 +99,9 @@ def _accepted(defaults: Mapping[str, str], declared: Mapping[str, _Declared]) ->
 def _checked(player: Player, declared: Mapping[str, _Declared]) -> dict[str, str]:
     options = {}
     for name, value in player.options.items():
-        # GUIs send USI_Hash whether or not an engine declares it.
-        option = declared.get(name.lower()) or (_Declared(name, "", "") if name == "USI_Hash" else None)
+        # GUIs send USI_Hash whether or not an engine declares it, and older engines call it Hash.
+        table_size = declared.get("hash", _Declared(name, "", "")) if name == "USI_Hash" else None
+        option = declared.get(name.lower()) or table_size
         if option is None:
             raise EngineError(f"there is no option {name}")
         try:

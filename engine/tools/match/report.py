@@ -13,7 +13,7 @@ from rich.table import Table
 
 from engine.tools.match.game import FORFEITS
 from engine.tools.match.ratings import Pairing, Results, Sprt, ratings, scores
-from engine.tools.score import CONFIDENCE_95, Score
+from engine.tools.score import Score
 
 
 def report(names: Sequence[str], pairs: Sequence[Pairing], results: Results, sprt: Sprt | None) -> str:
@@ -38,9 +38,8 @@ def _pairings(names: Sequence[str], pairs: Sequence[Pairing], table: Mapping[Pai
     rows = []
     for first, second in pairs:
         score = table[second, first]
-        interval = f"{score.elo(-CONFIDENCE_95):+.0f} to {score.elo(CONFIDENCE_95):+.0f}"
         rows.append(
-            [names[second], names[first], *map(str, score), f"{score.share:.1%}", f"{score.elo():+.0f}", interval]
+            [names[second], names[first], *map(str, score), f"{score.share:.1%}", f"{score.elo():+.0f}", score.interval]
         )
     return _markdown(["Player", "Against"], ["Won", "Lost", "Drawn", "Score", "Elo", "95% interval"], rows)
 

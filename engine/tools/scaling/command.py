@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import math
-import os
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
@@ -12,6 +11,7 @@ from statistics import mean, stdev
 
 from engine.cluster.launch import ClusterError
 from engine.options import MOST_RANKS
+from engine.threads import CORES
 from engine.tools import terminal
 from engine.tools.files import write_atomically
 from engine.tools.scaling import real, simulated
@@ -35,7 +35,7 @@ def main(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="kodachi scaling", description="Measures TDS on P-game trees.")
     add, count = parser.add_argument, number(int, 1, MOST_RANKS)
     add("--ranks", type=count, nargs="+", default=[2, 150, 600, 1200], help="(default: 2 150 600 1200)")
-    add("--real", type=number(int, 0, MOST_RANKS), default=os.cpu_count(), help="run this many for real (the cores)")
+    add("--real", type=number(int, 0, MOST_RANKS), default=CORES, help="run this many for real (the cores)")
     add("--host-file", type=Path, help="for the real ranks")
     add("--searchers", choices=list(MIXES), nargs="+", default=list(MIXES))
     add("--branching", type=number(int, 2, 600), nargs="+", default=[8, 40, 150], help="(default: 8 40 150)")
@@ -84,7 +84,8 @@ class _Study:
         say(f"Costs for the simulation, in microseconds; stated: {', '.join(['playout', *self._stated])}")
         say("branching" + "".join(f"{name:>10}" for name in Costs._fields))
         for branching in sorted({*self._flags.branching, _PLANTED_BRANCHING}):
-            known = {"playout": self._playout, "handling": real.handling_cost(branching), **measured, **self._stated}
+            handling = 0 if "handling" in self._stated else real.handling_cost(branching)
+            known = {"playout": self._playout, "handling": handling, **measured, **self._stated}
             self._costs[branching] = Costs(**known)
             say(f"{branching:9}" + "".join(f"{cost * 1e6:10.4g}" for cost in self._costs[branching]))
 

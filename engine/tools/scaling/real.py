@@ -49,7 +49,9 @@ def _run(terms: Sequence[object], ranks: int, seconds: float, host_file: Path | 
     with starting("engine.tools.scaling.ranks", [json.dumps(terms)], ranks, host_file, megabytes) as process:
         crew = Crew(process, seconds + _SPARE_SECONDS, faults.append)
         try:
-            crew.idle.wait()
+            # With a timeout, because Windows does not interrupt an endless wait.
+            while not crew.idle.wait(0.2):
+                pass
         finally:
             crew.dismiss()
     if faults:

@@ -22,8 +22,8 @@ int main(void) {
             for (int i = 0; i < 512; i++) weights[i] = draw(-127, 127);
             for (size_t i = 0; i < sizeof layers; i++) ((int8_t *)&layers)[i] = draw(-bound - 1, bound);
             for (int i = 0; i < 32; i++) layers.first_biases[i] %= 4000, layers.second_biases[i] %= 4000;
-            const int16_t *listed[] = {rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7]};
-            sets[set]->step(sums[0], rows[0], 256, listed, round % 3);
+            const int16_t *listed[] = {rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7], rows[2]};
+            sets[set]->step(sums[0], rows[0], 256, listed, (1 << round % 4) / 2);
             sets[set]->step(sums[1], sums[0], 256, listed + 1, 2);
             sets[set]->apply(sums[1], 256, listed, 3, listed + 3, 4);
             digest = digest * 31 + (uint32_t)sets[set]->squared_output(sums[0], sums[1], weights, 32 << round % 4);

@@ -1,5 +1,7 @@
+import struct
 import subprocess
 import sys
+import zlib
 
 import pytest
 from evaluation_checks import incremental_scores, roam
@@ -56,3 +58,13 @@ def test_the_shipped_network_knows_what_a_rook_is_worth():
     assert abs(evaluator.evaluate(Position())) < 300
     assert evaluator.evaluate(Position(START.replace("1r5b1", "7b1").replace(" - ", " R "))) > 800
     assert files.SHIPPED.stat().st_size < 5_000_000
+
+
+def test_a_network_of_version_1_scores_as_it_always_did(tmp_path):
+    old = Ours(32)
+    old.weights[2344:] = 0
+    body = b"".join(part.astype("<i2").tobytes() for part in (old.biases, old.weights[:2344], old.output))
+    content = struct.pack("<8s4I", b"KODACHIN", 1, 2344, 32, 600) + body + struct.pack("<i", -777)
+    (tmp_path / "old.knet").write_bytes(content + struct.pack("<I", zlib.crc32(content)))
+    evaluator = load_network(tmp_path / "old.knet").evaluator()
+    assert all(evaluator.raw(position) == old.score(position) for position in roam(0, 60))

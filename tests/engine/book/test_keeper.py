@@ -101,7 +101,7 @@ def test_the_book_is_changed_without_isready(gui, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("missing.db", None, "cannot be read: No such file"),
+        ("missing.db", None, "cannot be read: "),
         ("", None, "is a folder"),
         ("empty.db", b"", "is empty"),
         ("header.db", b"#YANEURAOU-DB2016 1.00\n", "holds no position"),

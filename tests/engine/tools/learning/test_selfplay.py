@@ -2,15 +2,17 @@ import signal
 import struct
 import subprocess
 import sys
+import threading
 import time
 
 import cshogi
 import pytest
 
-from cython_ext import Handcrafted, load_network
+from cython_ext import Handcrafted, Position, load_network
 from cython_ext.notation import move_text
 from engine.paths import CHECKOUT
 from engine.tools import selfplay
+from engine.tools.learning._play import Player, play_game
 from engine.tools.learning.games import play_match
 from engine.tools.learning.records import DataError, Game, GameWriter, read_records
 
@@ -112,3 +114,15 @@ def test_the_shipped_network_beats_the_hand_written_evaluation():
     score = play_match(load_network(), Handcrafted(), 40, 300, 1, 0, lambda _: None)
     assert sum(score) == 40
     assert score.share > 0.65
+
+
+def test_two_runs_cannot_share_a_file(tmp_path):
+    with GameWriter(tmp_path / "games", pytest.fail), pytest.raises(DataError, match="another self-play"):
+        GameWriter(tmp_path / "games", pytest.fail)
+
+
+def test_a_halted_player_breaks_off_a_search_that_would_take_hours():
+    player = Player(Handcrafted(), 10**8)
+    threading.Timer(0.2, player.halt).start()
+    with pytest.raises(InterruptedError):
+        play_game(Position(), player, player, 1)

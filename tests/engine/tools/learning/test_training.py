@@ -1,4 +1,5 @@
 import math
+import struct
 
 import numpy as np
 import pytest
@@ -6,10 +7,12 @@ from random_games import varied_positions
 from random_networks import Ours
 
 from cython_ext import Position, load_network
+from cython_ext.nnue.files import network_bytes
+from cython_ext.notation import parse_move
 from engine.tools import generation, selfplay, train
 from engine.tools.files import write_atomically
-from engine.tools.learning._batches import active_inputs
-from engine.tools.learning.dataset import Dataset
+from engine.tools.learning._batches import Pool, active_inputs
+from engine.tools.learning.dataset import Dataset, _draw
 from engine.tools.learning.records import DataError, Game, GameWriter
 
 SMALL = ["--width", "32", "--epochs", "3", "--batch-size", "256", "--threads", "1", "--device", "cpu"]
@@ -59,10 +62,10 @@ def test_the_sparse_gradient_is_that_of_the_dense_product(games, torch):
     from engine.tools.learning.model import _SparseProduct
 
     batch, _ = next(Dataset([games], pytest.fail).batches(50, held_out=False, seed=0))
-    dense = torch.zeros(100, 2344)
+    dense = torch.zeros(100, 4612)
     for view in range(100):
         dense[view, batch.inputs[batch.offsets[view] : batch.offsets[view + 1]]] = 1
-    weights, upstream = torch.randn(2344, 8, requires_grad=True), torch.randn(100, 8)
+    weights, upstream = torch.randn(4612, 8, requires_grad=True), torch.randn(100, 8)
     product = _SparseProduct.apply(weights, *map(torch.from_numpy, batch[:4]))
     product.backward(upstream)
     assert torch.allclose(product, dense @ weights, atol=1e-4)
@@ -141,3 +144,25 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(ZeroDivisionError):
         write_atomically(tmp_path / "file", b"new", lambda _: 1 / 0)
     assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("file", b"old")]
+
+
+@pytest.mark.parametrize("turn", "bw")
+def test_hindsight_blends_each_ply_with_the_next_and_at_last_the_result(turn):
+    moves = ["5i5h", "5a5b"] if turn == "b" else ["5a5b", "5i5h"]
+    plies = struct.pack("<HhHh", parse_move(moves[0]), 600, parse_move(moves[1]), 0)
+    pool = Pool(2, 0, 0.75)
+    pool.add_game(Position(f"4k4/9/9/9/9/9/9/9/4K4 {turn} -"), plies, 1 if turn == "b" else -1, 0, 1)
+    second = 0.25 * 0.5 + 0.75 * 0  # the side that moved first won
+    first = 0.25 / (1 + math.exp(-1)) + 0.75 * (1 - second)
+    assert sorted(_draw(pool, 2).chances) == pytest.approx([second, first])
+
+
+def test_a_checkpoint_is_not_resumed_once_its_start_has_changed(games, tmp_path, torch, capsys):
+    start = tmp_path / "start.knet"
+    arguments = [str(games), "--out", str(tmp_path / "net.knet"), "--start-from", str(start), *SMALL, "--epochs", "1"]
+    resumed = []
+    for weight in (1, 1, 2):
+        start.write_bytes(network_bytes(32, 600, struct.pack("<h", weight) * 32 * (4612 + 3) + bytes(4)))
+        assert train.main(arguments) == 0
+        resumed.append("Going on from" in capsys.readouterr().out)
+    assert resumed == [False, True, False]
