@@ -20,54 +20,60 @@ FULL_STRENGTH = 20
 MOST_RANKS = 8192
 
 _OWN = (
-    Spin("Threads", 1, 1, 1024),
-    Spin("USI_Hash", 256, 1, 1 << 20),
-    Check("USI_Ponder", False),
-    Spin("MultiPV", 1, 1, 600),
-    Spin("NetworkDelay", 120, 0, 10_000),
-    Spin("DepthLimit", 0, 0, DEEPEST),
-    Spin("NodesLimit", 0, 0, 2**31 - 1),
-    Spin("ResignValue", 99_999, 0, 99_999),
-    Combo("EnteringKingRule", Rules().entering_king.name, [rule.name for rule in EnteringKingRule]),
-    Spin("MaxMovesToDraw", 0, 0, 100_000),
-    Spin("Seed", 0, 0, 2**31 - 1),
-    Filename("LogFile"),
-    Filename("EvalFile", SHIPPED),
-    Spin("FV_SCALE", 16, 1, 128),
-    Check("USI_OwnBook", True),
-    Filename("BookFile"),
-    Check("FlippedBook", True),
-    Spin("BookEvalDiff", 30, 0, 99_999),
-    Spin("SkillLevel", FULL_STRENGTH, 0, FULL_STRENGTH),
+    Spin("Threads", 1, 1, 1024, about="On a game clock at most two for each core take part, or four if that is more."),
+    Spin("USI_Hash", 256, 1, 1 << 20, about="In MB, for the table and any tree together, or for the mate solver."),
+    Check("USI_Ponder", False, about="Tells the GUI whether to send `go ponder`. The engine ponders only then."),
+    Spin("MultiPV", 1, 1, 600, about="Lines to show."),
+    Spin("NetworkDelay", 120, 0, 10_000, about="Milliseconds of a [clock](usi.md#clocks) left for the move to arrive."),
+    Spin("DepthLimit", 0, 0, DEEPEST, about="For every search; 0 is none."),
+    Spin("NodesLimit", 0, 0, 2**31 - 1, about="For every search; 0 is none."),
+    Spin("ResignValue", 99_999, 0, 99_999, about="Resign this far below 0. A pawn is 100, and a mate about 32,000."),
+    Combo(
+        "EnteringKingRule",
+        Rules().entering_king.name,
+        [rule.name for rule in EnteringKingRule],
+        about="Those that end in H credit White with a handicap's pieces.",
+    ),
+    Spin("MaxMovesToDraw", 0, 0, 100_000, about="The move number after which the game is drawn; 0 is none."),
+    Spin("Seed", 0, 0, 2**31 - 1, about="Makes searchers, books and levels repeat their lots; 0 is unpredictable."),
+    Filename("LogFile", about="Appends every line in and out, with its time, from the moment it is set."),
+    Filename("EvalFile", SHIPPED, about="Or `handcrafted`, a [network](networks.md), or a folder with an `nn.bin`."),
+    Spin("FV_SCALE", 16, 1, 128, about="Divides the output of an `nn.bin`. Its author says which value suits it."),
+    Check("USI_OwnBook", True, about="Whether to use `BookFile`."),
+    Filename("BookFile", about="An [opening book](books.md) in YaneuraOu's `.db` format; `no_book` is none too."),
+    Check("FlippedBook", True, about="Also look a position up with the board turned and the colours swapped."),
+    Spin("BookEvalDiff", 30, 0, 99_999, about="How far below the best a book move may score. 0 always plays the best."),
+    Spin("SkillLevel", FULL_STRENGTH, 0, FULL_STRENGTH, about="A [level](levels.md); 20 is full strength."),
     *MateSearcher.options,
-    Spin("Ranks", 1, 1, MOST_RANKS),
-    Filename("HostFile"),
+    Spin("Ranks", 1, 1, MOST_RANKS, about="Processes in an [MPI job](cluster.md). At 1 there is no MPI."),
+    Filename("HostFile", about="The machines for the ranks; empty is this one."),
 )
 # A GUI sets this by itself. Declared, it would be one more box for the user to wonder at.
 _UNDECLARED = (Check("USI_AnalyseMode", False),)
-_ALIASES = {
-    "usi_multipv": "multipv",
-    "hash": "usi_hash",
-    "ownbook": "usi_ownbook",
-    "skill_level": "skilllevel",
-    "usi_skilllevel": "skilllevel",
+ALIASES = {
+    "USI_MultiPV": "MultiPV",
+    "Hash": "USI_Hash",
+    "OwnBook": "USI_OwnBook",
+    "Skill_Level": "SkillLevel",
+    "USI_SkillLevel": "SkillLevel",
 }
 # Some GUIs send this whether or not an engine declares it.
 _TOLERATED = ("usi_variant",)
 
-RESERVED_NAMES = ("Searcher", *(option.name for option in (*_OWN, *_UNDECLARED)), *_ALIASES, *_TOLERATED)
+RESERVED_NAMES = ("Searcher", *(option.name for option in (*_OWN, *_UNDECLARED)), *ALIASES, *_TOLERATED)
 
 
 class Options:
     def __init__(self, registry: Registry) -> None:
-        searcher = Combo("Searcher", _DEFAULT_SEARCHER, list(registry.classes))
+        about = "Most are [trees](trees.md). A [plug-in](searchers.md) joins the list."
+        searcher = Combo("Searcher", _DEFAULT_SEARCHER, list(registry.classes), about=about)
         self.declared: Sequence[Option] = (searcher, *_OWN, *registry.options.values())
         self._by_name = {option.name.lower(): option for option in (*self.declared, *_UNDECLARED)}
         self.values = {option.name: option.default for option in self._by_name.values()}
 
     def find(self, name: str) -> Option | None:
         """None for a name that is accepted and ignored. Raises ValueError for an unknown one."""
-        key = _ALIASES.get(name.lower(), name.lower())
+        key = next((real for alias, real in ALIASES.items() if alias.lower() == name.lower()), name).lower()
         if key not in self._by_name and key not in _TOLERATED:
             raise ValueError(f"there is no option {name}")
         return self._by_name.get(key)
@@ -87,7 +93,9 @@ def declaration(option: Option) -> str:
     elif isinstance(option, Spin):
         kind = f"spin default {option.default} min {option.minimum} max {option.maximum}"
     elif isinstance(option, Combo):
-        kind = f"combo default {option.default} var {' var '.join(option.choices)}"
+        # The default leads, because XBoard can take the first choice for it.
+        choices = sorted(option.choices, key=lambda choice: choice != option.default)
+        kind = f"combo default {option.default} var {' var '.join(choices)}"
     else:
         default = " ".join(str(option.default).split()) or "<empty>"
         kind = f"{'filename' if isinstance(option, Filename) else 'string'} default {default}"

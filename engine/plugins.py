@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from functools import partial
+from pathlib import Path
 
 from engine.options import RESERVED_NAMES
 from engine.paths import beside_launcher
 from engine.task import now
+from engine.textfile import decode
 from engine.threads import JobThread, describe
 from engine.writer import Writer
 from searchers import Searcher
@@ -43,11 +46,17 @@ def _find_plug_ins(writer: Writer) -> list[PlugIn]:
     try:
         if named and not folder.is_dir():
             writer.error(f"KODACHI_PLUGINS names no folder: {named}")
-        found += plug_ins_in(folder)
+        found += plug_ins_in(folder, _read_source)
         found += installed_plug_ins()
     except Exception as error:
         writer.error(f"the plug-ins cannot be listed: {describe(error)}")
     return found
+
+
+def _read_source(path: Path) -> str | bytes:
+    """Python itself takes only UTF-8, or the encoding that a comment names."""
+    raw = path.read_bytes()
+    return raw if re.match(rb"(.*\n)?\s*#.*coding[:=]", raw) else decode(path, raw).removeprefix("\ufeff")
 
 
 class _Import:

@@ -30,12 +30,12 @@ def read_lines(path: Path) -> list[TextLine]:
 def split_lines(path: Path, raw: bytes) -> list[TextLine]:
     """As `read_lines`, for a file whose content is at hand."""
     # Joining files leaves a BOM in the middle, and DOS ends a file with Ctrl-Z.
-    text = _decode(path, raw).replace("\ufeff", "").rstrip("\x1a")
+    text = decode(path, raw).replace("\ufeff", "").rstrip("\x1a")
     lines = enumerate(re.split(r"\r*\n|\r", text), 1)
     return [TextLine(path, number, line.strip()) for number, line in lines if line.strip()]
 
 
-def _decode(path: Path, raw: bytes) -> str:
+def decode(path: Path, raw: bytes) -> str:
     wide = utf16_encoding(raw)
     # A file that starts with a BOM may still have had a cp932 comment pasted in.
     raw = raw if wide else raw.removeprefix(codecs.BOM_UTF8)

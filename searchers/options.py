@@ -13,12 +13,13 @@ def _is_word(text: object) -> bool:
 
 
 class Option:
-    """A setting with a name and a default."""
+    """A setting with a name and a default. `about` is its line in a manual."""
 
-    def __init__(self, name: str, default: Any) -> None:
+    def __init__(self, name: str, default: Any, *, about: str = "") -> None:
         if not _is_word(name):
             raise ValueError(f"an option's name is one ASCII word, not {name!r}")
         self.name = name
+        self.about = about
         self.default = self.parse(str(default))
 
     def parse(self, text: str) -> Any:
@@ -26,28 +27,29 @@ class Option:
         raise NotImplementedError
 
     def __eq__(self, other: object) -> bool:
-        return type(self) is type(other) and vars(self) == vars(other)
+        return type(self) is type(other) and vars(self) | {"about": ""} == vars(other) | {"about": ""}
 
 
 class Check(Option):
     """On or off."""
 
-    def __init__(self, name: str, default: bool) -> None:
-        super().__init__(name, default)
+    def __init__(self, name: str, default: bool, *, about: str = "") -> None:
+        super().__init__(name, default, about=about)
 
     def parse(self, text: str) -> bool:
-        if text.lower() not in ("true", "false"):
+        # XBoard's adapter sends 1 and 0.
+        if text.lower() not in ("true", "false", "1", "0"):
             raise ValueError(f"{self.name} is true or false, not '{text}'")
-        return text.lower() == "true"
+        return text.lower() in ("true", "1")
 
 
 class Spin(Option):
     """A whole number within bounds."""
 
-    def __init__(self, name: str, default: int, minimum: int, maximum: int) -> None:
+    def __init__(self, name: str, default: int, minimum: int, maximum: int, *, about: str = "") -> None:
         self.minimum = int(minimum)
         self.maximum = int(maximum)
-        super().__init__(name, default)
+        super().__init__(name, default, about=about)
 
     def parse(self, text: str) -> int:
         if not re.fullmatch(r"[-+]?[0-9]{1,20}", text) or not self.minimum <= int(text) <= self.maximum:
@@ -58,11 +60,11 @@ class Spin(Option):
 class Combo(Option):
     """One word from a list."""
 
-    def __init__(self, name: str, default: str, choices: Sequence[str]) -> None:
+    def __init__(self, name: str, default: str, choices: Sequence[str], *, about: str = "") -> None:
         self.choices = tuple(choices)
         if not all(map(_is_word, self.choices)):
             raise ValueError(f"each choice of {name} is one ASCII word")
-        super().__init__(name, default)
+        super().__init__(name, default, about=about)
 
     def parse(self, text: str) -> str:
         for choice in self.choices:
@@ -74,8 +76,8 @@ class Combo(Option):
 class String(Option):
     """Any text."""
 
-    def __init__(self, name: str, default: str = "") -> None:
-        super().__init__(name, default)
+    def __init__(self, name: str, default: str = "", *, about: str = "") -> None:
+        super().__init__(name, default, about=about)
 
     def parse(self, text: str) -> str:
         return "" if text == "<empty>" else text

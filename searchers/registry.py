@@ -83,10 +83,10 @@ class PlugIn(NamedTuple):
         return list(dict.fromkeys(searchers))
 
 
-def plug_ins_in(folder: Path) -> Iterator[PlugIn]:
+def plug_ins_in(folder: Path, read_source: Callable[[Path], str | bytes] = Path.read_bytes) -> Iterator[PlugIn]:
     for path in sorted(folder.glob("*.py")):
         if not path.name.startswith(("_", ".")):
-            yield PlugIn(path.name, partial(_import_file, path))
+            yield PlugIn(path.name, partial(_import_file, path, read_source))
 
 
 def installed_plug_ins() -> Iterator[PlugIn]:
@@ -111,13 +111,13 @@ def _is_defined_in(module: ModuleType, item: object) -> bool:
     return isinstance(item, type) and f"{item.__module__}.".startswith(f"{module.__name__}.")
 
 
-def _import_file(path: Path) -> ModuleType:
+def _import_file(path: Path, read_source: Callable[[Path], str | bytes]) -> ModuleType:
     # Under a name of its own, a plug-in called random.py hides nothing.
     spec = importlib.util.spec_from_file_location(f"kodachi_plugin_{path.stem}", path)
-    assert spec and spec.loader
+    assert spec
     # Last on the path, its folder lets it import the helper modules beside it.
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    exec(compile(read_source(path), path, "exec", dont_inherit=True), vars(module))
     return module

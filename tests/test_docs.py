@@ -8,11 +8,12 @@ import sys
 from os import environ
 
 import pytest
+from support import bestmoves, errors, legal_moves
 
-from engine.paths import CHECKOUT
+from engine.paths import CHECKOUT, KODACHI
 from searchers.tree.mix import OPTIONS
 
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+PAGES = [*sorted(CHECKOUT.glob("README*.md")), *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -42,6 +43,44 @@ def test_the_tutorial_runs(tmp_path):
     assert re.search(r"\| glance +\| dice +\| +2 \| +0 ", outputs[0])
     assert re.search(r"\| mine +\| narrow ", outputs[1])
     assert list(tmp_path.glob("*.html"))
+
+
+def test_the_page_of_options_is_up_to_date():
+    env = {**environ, "PYTHONPATH": str(CHECKOUT)}
+    page = subprocess.check_output([sys.executable, CHECKOUT / ".ci" / "options.py"], env=env, input="", text=True)
+    assert page == (CHECKOUT / "docs" / "options.md").read_text("utf-8")
+
+
+def test_both_readmes_have_the_same_code_and_figures():
+    english, japanese = (CHECKOUT / name for name in ("README.md", "README.ja.md"))
+    assert blocks(english, "python") == blocks(japanese, "python")
+    commands = [re.sub(r" *#.*", "", "".join(blocks(page, "sh"))) for page in (english, japanese)]
+    assert commands[0] == commands[1]
+    figures = [set(re.findall(r"\d[\d,.]+\d", page.read_text("utf-8"))) for page in (english, japanese)]
+    assert figures[0] == figures[1]
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/searchers.md"])
+def test_the_searchers_of_the_manual_play(launch, name):
+    sources = blocks(CHECKOUT / name, "python")
+    gui = launch({f"example{number}": source for number, source in enumerate(sources)})
+    for searcher in re.findall(r'name = "(\w+)"', "".join(sources)):
+        answer = gui.start(Searcher=searcher).go("startpos", "nodes 100")
+        assert answer.move in legal_moves("startpos")
+        assert not errors(gui.greeting + gui.setup_lines + answer.lines)
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/usi.md"])
+def test_the_piped_commands_get_a_move(name):
+    (lines,) = re.findall(r"printf '(.*)' \| ./engine.sh", (CHECKOUT / name).read_text("utf-8"))
+    said = subprocess.check_output(KODACHI, cwd=CHECKOUT, input=lines.replace("\\n", "\n"), text=True).splitlines()
+    assert bestmoves(said)[0] in legal_moves("startpos moves 7g7f")
+
+
+def test_every_command_is_listed():
+    usage = subprocess.check_output([*KODACHI, "--help"], cwd=CHECKOUT, input="", text=True)
+    page = (CHECKOUT / "docs" / "usi.md").read_text("utf-8")
+    assert re.findall(r"(?m)^  (\w+) ", usage) == re.findall(r"(?m)^\| \[`kodachi (\w+)`", page)
 
 
 def test_every_option_of_the_tree_is_described():

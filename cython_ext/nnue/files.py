@@ -1,4 +1,4 @@
-"""Network files, known by their content. docs/networks.md describes the formats."""
+"""Network files, known by their content. docs/formats.md describes the formats."""
 
 from __future__ import annotations
 

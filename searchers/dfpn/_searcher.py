@@ -19,7 +19,7 @@ class MateSearcher(Searcher):
 
     # With a blank in it, no plug-in can have this name.
     name = "mate solver"
-    options = (Check("ShortestMate", False),)
+    options = (Check("ShortestMate", False, about="`go mate` searches on for the shortest mate."),)
     _hash_parts = 64
 
     def init(self) -> None:

@@ -31,7 +31,7 @@ class TdsUct(Distributed):
     mix: ClassVar[Mix] = Uct.mix
     options = (
         *(option for option in OPTIONS if option.name in ("TreeLeaf", "TreeC", "TreePlayoutDepth", "TreeLeafDepth")),
-        Spin("JobsPerRank", JOBS_PER_RANK, 1, 100),
+        Spin("JobsPerRank", JOBS_PER_RANK, 1, 100, about="The jobs in flight in a [TDS search](cluster.md)."),
     )
     _hash_parts = 8
 

@@ -36,9 +36,27 @@ def _option_name(part: str) -> str:
     return "Tree" + part.title().replace("_", "")
 
 
+_ABOUT = {
+    "leaf": "How a [tree](trees.md#the-parts) values a leaf. `preset`, and 0 below, keep the searcher's own part.",
+    "expansion": "When a position gets a node.",
+    "backup": "How values climb.",
+    "exploration": "How a move is chosen on the way down.",
+    "descent": "Where a simulation starts.",
+    "threads": "One tree for all threads, or one each.",
+    "c": "The weight of exploration, in thousandths.",
+    "blend": "The minimax value's share in backup `blend`, in percent.",
+    "expand_after": "Visits before a node, with expansion `delayed`.",
+    "playout_depth": "Plies of a playout that is cut short.",
+    "leaf_depth": "Plies of leaf `alphabeta`.",
+    "margin": "A move this far below the best gets only a bound.",
+    "temperature": "With exploration `priors`, a move that scores this much less gets 1/e as much.",
+}
 OPTIONS: tuple[Option, ...] = (
-    *(Combo(_option_name(part), _PRESET, (_PRESET, *choices)) for part, choices in _CHOICES.items()),
-    *(Spin(_option_name(part), 0, 0, round(most * units)) for part, (_, most, units) in _NUMBERS.items()),
+    *(Combo(_option_name(part), _PRESET, (_PRESET, *words), about=_ABOUT[part]) for part, words in _CHOICES.items()),
+    *(
+        Spin(_option_name(part), 0, 0, round(most * units), about=_ABOUT[part])
+        for part, (_, most, units) in _NUMBERS.items()
+    ),
 )
 
 

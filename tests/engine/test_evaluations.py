@@ -20,17 +20,14 @@ def test_eval_file_chooses_the_evaluation(gui, tmp_path):
     folder.mkdir()
     (folder / "nn.bin").write_bytes(theirs.file)
     (folder / "own.bin").write_bytes(ours.file)
+    # On Windows no relative path leads to another drive.
+    relative = os.path.relpath(folder / "nn.bin", CHECKOUT) if folder.drive == CHECKOUT.drive else folder
     for value, expected in [
         ("handcrafted", Handcrafted().evaluator().raw(START)),
         (folder, theirs.score(START)),
         (folder / "own.bin", ours.score(START)),
         ("shipped", load_network().evaluator().raw(START)),
-        # On Windows no relative path leads to another drive.
-        *(
-            [(os.path.relpath(folder / "nn.bin", CHECKOUT), theirs.score(START))]
-            if folder.drive == CHECKOUT.drive
-            else []
-        ),
+        (relative, theirs.score(START)),
         ("<empty>", load_network().evaluator().raw(START)),
     ]:
         assert score(gui, f"setoption name EvalFile value {value}") == (expected, [])

@@ -10,7 +10,6 @@ import time
 import pytest
 from support import MATE_IN_ONE, MATED, MATSURI, bestmoves, errors, legal_moves, pv_of
 
-from engine.options import RESERVED_NAMES
 from engine.paths import CHECKOUT, KODACHI
 
 START_MOVES = legal_moves("startpos")
@@ -25,11 +24,11 @@ def test_option_lines_are_as_guis_parse_them(launch):
     assert "option name LogFile type filename default <empty>" in greeting
 
 
-def test_the_manual_lists_every_option(launch):
-    manual = (CHECKOUT / "docs" / "usi.md").read_text("utf-8")
-    options = re.findall(r"option name (\S+) type \S+ default (\S+)", "\n".join(launch().greet()))
-    own = [(name, default) for name, default in options if name in RESERVED_NAMES]
-    assert own == re.findall(r"(?m)^\| `(\w+)` \| `(\S+)` \|", manual)
+def test_what_xboard_needs(gui):
+    combos = re.findall(r"type combo default (\S+) var (\S+)", "\n".join(gui.greeting))
+    assert ("CSARule27", "CSARule27") in combos
+    assert all(default == first for default, first in combos)
+    assert gui.ask("setoption name USI_Ponder value 1", "setoption name USI_OwnBook value 0") == []
 
 
 def test_nothing_heavy_is_imported_before_usiok():

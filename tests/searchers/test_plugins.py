@@ -226,3 +226,16 @@ def test_the_cython_example_installs_and_is_found_by_its_entry_point(launch, tmp
     answer = gui.go(MATE_IN_ONE, "depth 1")
     assert (answer.move, answer.last("mate")) == ("G*5b", 1)
     assert answer.last("nodes") == len(legal_moves(MATE_IN_ONE))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp932", "utf-16", "utf-16-be", "euc-jp"])
+def test_a_plug_in_as_japanese_editors_save_it(launch, tmp_path, encoding):
+    lines = [
+        "# coding: euc-jp" if encoding == "euc-jp" else "# 最初の手を指す",
+        "from searchers import Searcher",
+        "class First(Searcher):",
+        "    name = f'first{ord(\"表\")}'",
+    ]
+    (tmp_path / "plugins").mkdir()
+    (tmp_path / "plugins" / "first.py").write_bytes("\r\n".join(lines).encode(encoding))
+    assert f"var first{ord('表')}" in "".join(launch().greet())

@@ -43,7 +43,7 @@ def test_searchers_share_an_option_that_they_declare_alike():
         lambda: Spin("X", 3, 0, 2),
         lambda: Combo("X", "c", ["a", "b"]),
         lambda: Combo("X", "a b", ["a b"]),
-        lambda: Check("X", 1),
+        lambda: Check("X", 2),
     ],
 )
 def test_an_option_that_a_gui_could_not_show_is_refused(declare):

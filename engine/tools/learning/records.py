@@ -1,4 +1,4 @@
-"""The file of self-play games. docs/networks.md describes the format."""
+"""The file of self-play games. docs/formats.md describes the format."""
 
 from __future__ import annotations
 
