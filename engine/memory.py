@@ -1,19 +1,29 @@
-"""How much memory can really be had. Linux promises more than that, and then kills whatever it chooses."""
+"""How much memory can really be had, and giving back what has been freed."""
 
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import math
 import os
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 _OWN_MEGABYTES = 64
+_MMAP_THRESHOLD = -3
+
+
+def give_back_large_blocks() -> None:
+    """Once glibc has seen a large block freed, it hoards such blocks for every thread, and the engine seems to grow."""
+    if sys.platform == "linux":
+        with contextlib.suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_MMAP_THRESHOLD, 1 << 20)
 
 
 def spare_megabytes(root: Path = Path("/")) -> float:
-    """Infinite on Windows, where asking for too much simply fails."""
+    """Linux promises more than this, and then kills whatever it chooses. Windows simply refuses, and gets no limit."""
     return min(_limits(root), default=math.inf)
 
 

@@ -18,6 +18,7 @@ from cython_ext import Position
 from engine import __version__, console
 from engine.inbox import Inbox
 from engine.mate import MateSearch
+from engine.memory import give_back_large_blocks
 from engine.options import Options, declaration
 from engine.parsing import parse_go, parse_position, parse_setoption
 from engine.pipes import claim_standard_streams, incoming_lines
@@ -44,6 +45,7 @@ class _Command(NamedTuple):
 def serve() -> None:
     """Speaks USI on the standard streams, until `quit` or the end of input."""
     sys.setswitchinterval(SWITCH_SECONDS)
+    give_back_large_blocks()
     if sys.platform == "win32":
         from engine import windows
 
