@@ -31,7 +31,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _speak_usi()
     try:
         status = _obey(*arguments)
-        sys.stdout.flush()
+        if not status:
+            sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
     except OSError as error:

@@ -55,9 +55,11 @@ def _from_clock(go: Go, side: Color, network_delay: int) -> Allowance:
     available = main_time + increment + byoyomi
     margin = _margin(available, network_delay)
     ceiling = max(_LEAST_THOUGHT, available - margin)
+    # A delay that is longer than the clock must not put the deadline past it.
+    last_moment = max(_LEAST_THOUGHT + _LEAST_GRACE, available - _LEAST_GRACE)
     if byoyomi > 0 and not increment and main_time <= byoyomi / 2:
         # Unused byoyomi is lost, so there is nothing to save for.
-        return Allowance(None, ceiling, ceiling + max(_LEAST_GRACE, margin / 2))
+        return Allowance(None, ceiling, min(ceiling + max(_LEAST_GRACE, margin / 2), last_moment))
 
     horizon = _HORIZON_WITH_BYOYOMI if byoyomi else _HORIZON
     horizon = min(horizon, go.numbers.get("movestogo") or horizon)

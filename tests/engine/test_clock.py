@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from cython_ext import Color
@@ -20,6 +20,7 @@ def budget(text, side=Color.BLACK, delay=DELAY):
     moves=st.integers(0, 50),
     delay=st.integers(0, 10_000),
 )
+@example(main=0, increment=0, byoyomi=100, moves=0, delay=5000)
 def test_the_answer_is_due_before_the_flag_falls(main, increment, byoyomi, moves, delay):
     clocks = f"btime {main} binc {increment} byoyomi {byoyomi} movestogo {moves}"
     optimum, maximum, deadline = budget(clocks, delay=delay)

@@ -22,7 +22,7 @@ TOOLS = {
 
 def in_shell(line, arguments="", text=""):
     """Runs Kodachi where the line says `"$@"`."""
-    command = ["sh", "-c", line, "sh", *KODACHI, *arguments.split()]
+    command = ["sh", "-c", f"unset PYTHONUNBUFFERED; {line}", "sh", *KODACHI, *arguments.split()]
     return subprocess.run(command, cwd=CHECKOUT, input=text, capture_output=True, text=True, timeout=120)
 
 
