@@ -71,7 +71,7 @@ class _Installer:
         self._lock = lock
 
     def run(self, requirements: list[str]) -> None:
-        if _unfinished("venv").exists() or not _runs(launcher.PYTHON):
+        if _unfinished("venv").exists() or not (launcher.runs_in(launcher.VENV) or _runs(launcher.PYTHON)):
             self._make_venv()
         if not launcher.read_stamp(str(_INSTALLED)).issuperset(requirements):
             self._install(requirements)

@@ -42,17 +42,17 @@ def is_up_to_date() -> bool:
     return os.path.exists(PYTHON) and read_stamp(STAMP) == survey(SOURCES) | survey(BINARIES)
 
 
-def _runs_in(folder: str) -> bool:
+def runs_in(folder: str) -> bool:
     return os.path.realpath(sys.prefix) == os.path.realpath(folder)
 
 
 def main(arguments: list[str]) -> int:
     only_set_up = arguments[:1] == ["setup"]
-    is_bundled = _runs_in(os.path.join(ROOT, "python"))
+    is_bundled = runs_in(os.path.join(ROOT, "python"))
     if is_bundled and only_set_up:
         print("kodachi: this copy brings its own Python and needs no set-up; extras need a clone", file=sys.stderr)
         return 1 if arguments[1:] else 0
-    if is_bundled or (_runs_in(VENV) and not only_set_up and is_up_to_date()):
+    if is_bundled or (runs_in(VENV) and not only_set_up and is_up_to_date()):
         from engine import cli
 
         return cli.main(arguments)

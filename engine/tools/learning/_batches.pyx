@@ -104,24 +104,33 @@ cdef class Pool:
 
     def add_game(self, Position start not None, bytes plies not None, int result, int first, int step):
         """Add the instructive ones of plies `first::step`, as far as there is room. `result` is for Black."""
-        cdef int16_t[2] ply
-        cdef int at, added = 0, count = len(plies) // 4
-        cdef Lesson* lesson
+        cdef const char* data = plies
+        cdef Py_ssize_t before = self.size, count = len(plies) // 4
+        cdef bint is_whole
         if count > LONGEST_GAME or not copy_board(&self.board, &start.board, count):
             raise ValueError("a game is too long")
+        with nogil:
+            is_whole = self.replay(data, count, result, first, step)
+        if not is_whole:
+            raise ValueError("a game holds an illegal move")
+        return self.size - before
+
+    cdef bint replay(self, const char* plies, int count, int result, int first, int step) noexcept nogil:
+        cdef int16_t[2] ply
+        cdef int at
+        cdef Lesson* lesson
         judge(plies, count, result if (self.board.turn + count) % 2 else -result, self.hindsight, self.chances)
         for at in range(count):
-            memcpy(ply, <const char*>plies + 4 * at, 4)
+            memcpy(ply, plies + 4 * at, 4)
             if not is_legal(&self.board, ply[0]):
-                raise ValueError("a game holds an illegal move")
+                return False
             if at % step == first and self.size < self.capacity and is_instructive(&self.board, ply[0], ply[1]):
                 lesson = &self.lessons[self.size]
                 list_inputs(&self.board, lesson)
                 lesson.chance, lesson.result = self.chances[at], -result if self.board.turn else result
                 self.size += 1
-                added += 1
             make(&self.board, ply[0])
-        return added
+        return True
 
     @cython.boundscheck(False)
     @cython.wraparound(False)

@@ -73,7 +73,7 @@ def train(data: Sequence[Path], network: Path, start_from: Path | None, flags: a
     if any(network.resolve() == path.resolve() for path in data):
         raise DataError(f"{network} is a file of games, and would be overwritten")
     device = "cuda" if flags.device != "cpu" and torch.cuda.is_available() else "cpu"
-    torch.set_num_threads(flags.threads)
+    torch.set_num_threads(max(1, flags.threads - 1))  # the loader has one
     dataset = Dataset(data, warn)
     recipe = Recipe(*(getattr(flags, name) for name in Recipe._fields))
     print(f"Training on {dataset.games:,} games, {dataset.positions:,} positions", flush=True)

@@ -9,7 +9,9 @@ import statistics
 import struct
 import time
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,6 +30,7 @@ from engine.tools.learning.records import DataError
 
 _CHECKPOINT_MAGIC = "kodachi checkpoint"
 _CHECKPOINT_VERSION = 1
+_BATCHES_AHEAD = 4
 _FINAL_RATE_SHARE = 0.02
 _WARM_UP_SHARE = 0.02
 _ROUNDING_TOLERANCE = 50  # mean difference in score between the integer network and the float one
@@ -93,7 +96,12 @@ class Training:
 
     def _batches(self, *, held_out: bool, seed: int) -> Iterator[tuple[Batch, float]]:
         recipe = self._recipe
-        return self._dataset.batches(recipe.batch_size, held_out=held_out, seed=seed, hindsight=recipe.hindsight)
+        batches = self._dataset.batches(recipe.batch_size, held_out=held_out, seed=seed, hindsight=recipe.hindsight)
+        with ThreadPoolExecutor(1) as loader:
+            waiting = deque(loader.submit(lambda: next(batches, None)) for _ in range(_BATCHES_AHEAD))
+            while batch := waiting.popleft().result():
+                waiting.append(loader.submit(lambda: next(batches, None)))
+                yield batch
 
     def _loss(self, batch: Batch) -> Tensor:
         *matrix, chances, results = (torch.from_numpy(array).to(self._device) for array in batch)
