@@ -9,6 +9,7 @@ cdef struct RootMove:
     int score
     int depth  # that the score comes from; 0 until it has one
     int seldepth
+    int surprise  # as the policy sees it
     int64_t nodes
     Variation pv
 

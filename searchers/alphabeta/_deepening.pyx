@@ -8,13 +8,14 @@ from cython_ext.board cimport Board, copy_board, in_check, is_capture, make, pie
 from cython_ext.exchange cimport capture_value, exchange_at_least
 from cython_ext.intrinsics cimport atomic_load
 from cython_ext.movegen cimport is_legal
-from cython_ext.pieces cimport NO_MOVE, is_promotion, target_of
+from cython_ext.pieces cimport NO_MOVE, target_of
 from cython_ext.position cimport Move, wrap_move
 from cython_ext.score cimport INFINITE, MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, is_decisive
 from cython_ext.system cimport map_pages, unmap_pages
 from searchers.alphabeta cimport _tuning as tuning
 from searchers.alphabeta._gossip cimport Gossip
 from searchers.alphabeta._history cimport Context, context_of, quiet_history
+from searchers.alphabeta._policy cimport Outlook, likelihood, look_round
 from searchers.alphabeta._search cimport base_reduction, search
 from searchers.alphabeta._worker cimport MAX_DEPTH, MAX_PLY, Recall, evaluate, extend_line, play, recall
 from searchers.thread cimport poll, stopped, time_spent
@@ -36,22 +37,42 @@ cdef void sort_in(Root* root, int index) noexcept nogil:
     promote(root, index, place)
 
 
-cdef int first_impression(Worker* worker, move_t move, move_t table_move) noexcept nogil:
+cdef void find_surprises(const Board* board, const move_t* moves, int count, int* surprises) noexcept nogil:
+    """The policy knows neither captures nor evasions."""
+    cdef Outlook outlook
+    cdef int index, likeliest = -INFINITE
+    look_round(&outlook, board)
+    for index in range(count):
+        surprises[index] = INFINITE
+        if not in_check(board) and not is_capture(board, moves[index]):
+            surprises[index] = likelihood(&outlook, board, moves[index])
+            likeliest = max(likeliest, surprises[index])
+    for index in range(count):
+        surprises[index] = max(0, likeliest - surprises[index])
+
+
+cdef int first_impression(Worker* worker, move_t move, move_t table_move, int surprise) noexcept nogil:
     """Orders the root moves before any has a score."""
     cdef Board* board = &worker.board
     cdef Context context = context_of(&worker.history, board)
     if move == table_move:
-        return 1000000
-    cdef int merit = 100 * capture_value(board.piece_on[target_of(move)]) + tuning.PROMOTION_BONUS * is_promotion(move)
-    merit += quiet_history(&context, piece_after(board, move), move)
-    return merit if exchange_at_least(board, move, 0) else merit - 1000000
+        return 10000000
+    if is_capture(board, move):
+        return 100 * capture_value(board.piece_on[target_of(move)]) if exchange_at_least(board, move, 0) else -10000
+    return quiet_history(&context, piece_after(board, move), move) - tuning.MERIT_PER_LIKELIHOOD * surprise
 
 
-cdef int search_root_move(Worker* worker, move_t move, int alpha, int beta, int depth, int tried) noexcept nogil:
-    cdef int score = alpha + 1, reduction = 0
-    if worker.selective and tried > 2 and depth > 2 and not is_capture(&worker.board, move):
-        reduction = min(depth - 2, (base_reduction(depth, tried) - tuning.RELIEF_ON_PV) // tuning.PLY)
-    play(worker, move)
+cdef int root_reduction(Worker* worker, const RootMove* move, int depth, int tried) noexcept nogil:
+    if not worker.selective or tried <= 2 or depth <= 2 or is_capture(&worker.board, move.pv.moves[0]):
+        return 0
+    cdef int reduction = base_reduction(depth, tried) + tuning.ROOT_REDUCTION_PER_SURPRISE * move.surprise
+    return min(depth - 2, (reduction - tuning.RELIEF_AT_ROOT) // tuning.PLY)
+
+
+cdef int search_root_move(Worker* worker, const RootMove* move, int alpha, int beta, int depth, int tried) noexcept nogil:
+    cdef int score = alpha + 1, reduction = root_reduction(worker, move, depth, tried)
+    worker.frames[0].tried = tried
+    play(worker, move.pv.moves[0])
     if reduction > 0:
         score = -search(worker, -alpha - 1, -alpha, depth - 1 - reduction, 1, True)
     if score > alpha and tried > 1:
@@ -62,7 +83,7 @@ cdef int search_root_move(Worker* worker, move_t move, int alpha, int beta, int 
     return score
 
 
-cdef int search_root(Worker* worker, Root* root, int first, int alpha, int beta, int depth) noexcept nogil:
+cdef int search_root(Worker* worker, Root* root, int first, int alpha, int beta, int depth, int eased) noexcept nogil:
     """Bring the best of the root moves from `first` on to that place. A stopped search keeps what it has proved."""
     cdef int index, score = 0, best = -INFINITE, earlier_score = root.moves[first].score
     cdef int64_t nodes
@@ -70,7 +91,7 @@ cdef int search_root(Worker* worker, Root* root, int first, int alpha, int beta,
     for index in range(first, root.count):
         move, nodes = &root.moves[index], worker.meter.nodes
         if not stopped(worker.meter):
-            score = search_root_move(worker, move.pv.moves[0], alpha, beta, depth, index - first + 1)
+            score = search_root_move(worker, move, alpha, beta, depth - eased, index - first + 1)
         if stopped(worker.meter):
             if -INFINITE < best < -MAX_EVAL and not -INFINITE < earlier_score < -MAX_EVAL:
                 # Every move so far loses, which proves nothing of the position. This one may yet hold.
@@ -96,8 +117,10 @@ cdef void aspirate(Worker* worker, Root* root, int first, int depth) noexcept no
     cdef int width = tuning.ASPIRATION_WINDOW + abs(score) // 16
     if depth >= tuning.ASPIRATION_DEPTH and root.moves[first].depth and not is_decisive(score):
         alpha, beta = max(score - width, -INFINITE), min(score + width, INFINITE)
+    cdef int eased = 0  # a move that has failed high need not show by how much at full depth
     while True:
-        score = search_root(worker, root, first, alpha, beta, depth)
+        score = search_root(worker, root, first, alpha, beta, depth, eased)
+        eased = min(eased + 1, 3, depth - 2) if score >= beta and worker.selective and not is_decisive(score) else 0
         if stopped(worker.meter) or alpha < score < beta:
             return
         width += width // 2
@@ -190,20 +213,23 @@ cdef class Deepener:
         worker.frames[0].static_eval = NO_SCORE if in_check(&worker.board) else evaluate(worker)
         worker.frames[1].killer = NO_MOVE
         self.root.count = count
+        cdef int[MAX_MOVES] surprises
+        find_surprises(&worker.board, moves, count, surprises)
         # Sort small keys, and not the root moves themselves, which carry whole lines.
         cdef int64_t[MAX_MOVES] order
         cdef int64_t key
         cdef int place
         for index in range(count):
-            key, place = <int64_t>first_impression(worker, moves[index], known.move) * 65536 + moves[index], index
+            key = first_impression(worker, moves[index], known.move, surprises[index])
+            key, place = (key * 65536 + moves[index]) * 1024 + index, index
             while place and order[place - 1] < key:
                 order[place] = order[place - 1]
                 place -= 1
             order[place] = key
-        for index in range(count):
-            move = &self.root.moves[index]
-            move.score, move.depth, move.nodes = -INFINITE, 0, 0
-            move.pv.moves[0], move.pv.length = order[index] & 65535, 1
+        for place in range(count):
+            move, index = &self.root.moves[place], order[place] & 1023
+            move.score, move.depth, move.nodes, move.surprise = -INFINITE, 0, 0, surprises[index]
+            move.pv.moves[0], move.pv.length = moves[index], 1
 
     cdef void deepen(self, int depth, int lines) noexcept nogil:
         cdef int first

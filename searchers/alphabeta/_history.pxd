@@ -1,24 +1,19 @@
-# What one thread has learned about which moves tend to be good, and about where the evaluation tends to err.
+# What one thread has learned in this game about which moves tend to be good.
 
 from libc.stdint cimport int16_t
 from libc.stdlib cimport abs
 
-from cython_ext.board cimport Board, piece_after
+from cython_ext.board cimport Board, State, is_capture, piece_after
 from cython_ext.pieces cimport KINDS, PIECES, PROMOTION, SQUARES, kind_of, move_t, target_of
-from searchers.alphabeta._tuning cimport (
-    BONUS_LIMIT, BONUS_OFFSET, BONUS_PER_DEPTH, CORRECTION_LIMIT, CORRECTION_PER_POINT, HISTORY_LIMIT,
-)
+from searchers.alphabeta cimport _tuning as tuning
 
 cdef enum:
     LANDINGS = 10 * SQUARES
-    HAND_BUCKETS = 8192
 
 cdef struct History:
     int16_t quiet[2][2 * PROMOTION]  # [side][move]
     int16_t capture[PIECES][SQUARES][KINDS]  # [piece][target][victim]
     int16_t continuation[2][2][LANDINGS + 1][LANDINGS]  # [plies back - 1][side][earlier landing][landing]
-    int16_t error_by_hands[2][HAND_BUCKETS]
-    int16_t error_by_kings[2][SQUARES + 1][SQUARES + 1]
 
 cdef struct Context:  # the rows that score a node's quiet moves
     int16_t* quiet
@@ -31,19 +26,26 @@ cdef inline int landing(int piece, int target) noexcept nogil:
     return <int>(0x0986666765432100ULL >> 4 * kind_of(piece) & 15) * SQUARES + target
 
 
+cdef inline int last_landing(const State* state) noexcept nogil:
+    return landing(state.moved, target_of(state.move)) if state.moved else LANDINGS
+
+
+cdef inline Context context_at(History* history, const State* state, int side) noexcept nogil:
+    return Context(
+        &history.quiet[side][0],
+        &history.continuation[0][side][last_landing(state)][0],
+        &history.continuation[1][side][last_landing(state - 1)][0],
+    )
+
+
 cdef inline Context context_of(History* history, const Board* board) noexcept nogil:
-    cdef int last = landing(board.now.moved, target_of(board.now.move)) if board.now.moved else LANDINGS
-    cdef int own = landing(board.now[-1].moved, target_of(board.now[-1].move)) if board.now[-1].moved else LANDINGS
-    cdef Context context
-    context.quiet = &history.quiet[board.turn][0]
-    context.reply = &history.continuation[0][board.turn][last][0]
-    context.follow_up = &history.continuation[1][board.turn][own][0]
-    return context
+    return context_at(history, board.now, board.turn)
 
 
 cdef inline int quiet_history(const Context* context, int piece, move_t move) noexcept nogil:
     cdef int place = landing(piece, target_of(move))
-    return context.quiet[move] + context.reply[place] + context.follow_up[place]
+    cdef int in_context = tuning.REPLY_WEIGHT * context.reply[place] + tuning.FOLLOW_UP_WEIGHT * context.follow_up[place]
+    return context.quiet[move] + (in_context >> 4)
 
 
 cdef inline int16_t* capture_history(History* history, const Board* board, move_t move) noexcept nogil:
@@ -51,7 +53,11 @@ cdef inline int16_t* capture_history(History* history, const Board* board, move_
 
 
 cdef inline int bonus_for(int depth) noexcept nogil:
-    return min(BONUS_PER_DEPTH * depth - BONUS_OFFSET, BONUS_LIMIT)
+    return min(tuning.BONUS_PER_DEPTH * depth - tuning.BONUS_OFFSET, tuning.BONUS_LIMIT)
+
+
+cdef inline int malus_for(int depth) noexcept nogil:
+    return -min(tuning.MALUS_PER_DEPTH * depth - tuning.BONUS_OFFSET, tuning.BONUS_LIMIT)
 
 
 cdef inline void nudge(int16_t* value, int bonus, int limit) noexcept nogil:
@@ -59,21 +65,31 @@ cdef inline void nudge(int16_t* value, int bonus, int limit) noexcept nogil:
     value[0] += bonus - value[0] * abs(bonus) // limit
 
 
-cdef inline void reward_quiet(const Context* context, int piece, move_t move, int bonus) noexcept nogil:
+cdef inline void reward_quiet(Context context, int piece, move_t move, int bonus) noexcept nogil:
     cdef int place = landing(piece, target_of(move))
-    nudge(&context.quiet[move], bonus, HISTORY_LIMIT)
-    nudge(&context.reply[place], bonus, HISTORY_LIMIT)
-    nudge(&context.follow_up[place], bonus, HISTORY_LIMIT)
+    nudge(&context.quiet[move], bonus, tuning.HISTORY_LIMIT)
+    nudge(&context.reply[place], bonus, tuning.HISTORY_LIMIT)
+    nudge(&context.follow_up[place], bonus, tuning.HISTORY_LIMIT)
 
 
-cdef inline int expected_error(const History* history, const Board* board) noexcept nogil:
-    return (
-        history.error_by_hands[board.turn][board.now.hand_key % HAND_BUCKETS]
-        + history.error_by_kings[board.turn][board.king[0]][board.king[1]]
-    ) // CORRECTION_PER_POINT
+cdef inline void reward(History* history, const Board* board, move_t move, int bonus) noexcept nogil:
+    if is_capture(board, move):
+        nudge(capture_history(history, board, move), bonus, tuning.HISTORY_LIMIT)
+    else:
+        reward_quiet(context_of(history, board), piece_after(board, move), move, bonus)
 
 
-cdef inline void learn_error(History* history, const Board* board, int error, int depth) noexcept nogil:
-    cdef int bonus = max(-CORRECTION_LIMIT // 4, min(error * depth // 2, CORRECTION_LIMIT // 4))
-    nudge(&history.error_by_hands[board.turn][board.now.hand_key % HAND_BUCKETS], bonus, CORRECTION_LIMIT)
-    nudge(&history.error_by_kings[board.turn][board.king[0]][board.king[1]], bonus, CORRECTION_LIMIT)
+cdef inline bint follows_quiet_move(const Board* board) noexcept nogil:
+    return board.now.moved and not board.now.captured
+
+
+cdef inline void reward_last_move(History* history, const Board* board, int bonus) noexcept nogil:
+    if follows_quiet_move(board):
+        reward_quiet(context_at(history, board.now - 1, board.turn ^ 1), board.now.moved, board.now.move, bonus)
+
+
+cdef inline void note_swing(History* history, const Board* board, int swing) noexcept nogil:
+    """A quiet move that raised the evaluation is worth trying early. Most lower it, as they hand over the turn."""
+    cdef int bonus = max(-300, min(swing + 100, 300)) * tuning.SWING_SHARE >> 4
+    if follows_quiet_move(board):
+        nudge(&history.quiet[board.turn ^ 1][board.now.move], bonus, tuning.HISTORY_LIMIT)

@@ -1,17 +1,16 @@
 # Hands out a node's moves, likeliest first. A stage is generated only when it is reached, as most nodes end early.
 
 from libc.limits cimport INT_MIN
+from libc.stdint cimport int16_t
 
-from cython_ext.bitboard cimport Bitboard, has
 from cython_ext.board cimport Board, in_check, is_capture, piece_after
-from cython_ext.checks cimport find_checking_squares
 from cython_ext.exchange cimport capture_value, exchange_at_least
-from cython_ext.movegen cimport captures, evasions, is_legal, quiets
-from cython_ext.pieces cimport (
-    KINDS, MAX_MOVES, NO_MOVE, NO_SQUARE, is_drop, is_promotion, kind_of, move_t, origin_of, target_of,
-)
+from cython_ext.movegen cimport captures, checks, evasions, is_legal, quiets
+from cython_ext.pieces cimport MAX_MOVES, NO_MOVE, is_promotion, kind_of, move_t, origin_of, target_of
+from searchers.alphabeta cimport _tuning as tuning
 from searchers.alphabeta._history cimport Context, History, capture_history, quiet_history
-from searchers.alphabeta._tuning cimport PROMOTION_BONUS, SAFE_CHECK_BONUS
+from searchers.alphabeta._policy cimport Outlook, likelihood, look_round
+from searchers.alphabeta._terrain cimport holds
 
 cdef enum Stage:
     TABLE_MOVE
@@ -31,14 +30,18 @@ cdef struct Picker:
     move_t table_move
     move_t killer  # a quiet move that refuted a sibling
     bint captures_only
+    bint checks_only  # of the quiet moves
     bint skip_quiets
     bint thorough
     int listed
     int left
+    int picked
+    int likeliest
     int bad_count
     int bad_next
     move_t[MAX_BAD_CAPTURES] bad_captures
     move_t[MAX_MOVES] moves
+    int16_t[MAX_MOVES] likelihoods
     int[MAX_MOVES] ranks  # 1024 * merit - index, so that the best move is found by a plain maximum
 
 
@@ -47,7 +50,7 @@ cdef inline void start_picking(Picker* picker, move_t table_move, move_t killer,
     picker.stage = TABLE_MOVE if table_move else GENERATE
     picker.table_move = table_move
     picker.killer = killer
-    picker.captures_only = picker.skip_quiets = False
+    picker.captures_only = picker.checks_only = picker.skip_quiets = False
     picker.thorough = thorough
     picker.bad_count = picker.bad_next = 0
 
@@ -71,8 +74,9 @@ cdef inline move_t take_best(Picker* picker) noexcept nogil:
         for i in range(picker.listed):
             best = max(best, picker.ranks[i])
         picker.left -= 1
-        picker.ranks[-best & 1023] = INT_MIN
-        move = picker.moves[-best & 1023]
+        picker.picked = -best & 1023
+        picker.ranks[picker.picked] = INT_MIN
+        move = picker.moves[picker.picked]
         if move != picker.table_move:
             return move
     return NO_MOVE
@@ -100,29 +104,48 @@ cdef inline void list_evasions(Picker* picker, History* history, Context* contex
         if is_capture(board, move):
             rank(picker, i, 100000 + capture_merit(history, board, move))
         else:
-            rank(picker, i, quiet_history(context, piece_after(board, move), move) - 2000 * is_drop(move))
+            rank(picker, i, quiet_history(context, piece_after(board, move), move))
 
 
 cdef inline void list_quiets(Picker* picker, Context* context, const Board* board) noexcept nogil:
-    cdef Bitboard[KINDS] checking
-    cdef bint has_king = board.king[board.turn ^ 1] != NO_SQUARE
-    cdef int i, piece, merit
+    cdef Outlook outlook
+    cdef int i, merit, likely, piece, likeliest = INT_MIN, count = quiets(board, picker.moves, picker.thorough)
     cdef move_t move
-    if has_king:
-        find_checking_squares(board, checking)
-    picker.left = picker.listed = quiets(board, picker.moves, picker.thorough)
-    for i in range(picker.listed):
+    look_round(&outlook, board)
+    for i in range(count):
         move = picker.moves[i]
         piece = piece_after(board, move)
-        merit = quiet_history(context, piece, move) + PROMOTION_BONUS * is_promotion(move)
-        if has_king and has(checking[kind_of(piece)], target_of(move)) and exchange_at_least(board, move, 0):
-            merit += SAFE_CHECK_BONUS
-        rank(picker, i, merit)
+        likely = picker.likelihoods[i] = likelihood(&outlook, board, move)
+        likeliest = max(likeliest, likely)
+        merit = tuning.CHECK_BONUS * holds(&outlook.terrain.checking[kind_of(piece)], target_of(move))
+        rank(picker, i, merit + tuning.MERIT_PER_LIKELIHOOD * likely + quiet_history(context, piece, move))
+    picker.left, picker.listed, picker.likeliest = count, count, likeliest
+
+
+cdef inline void list_quiet_checks(Picker* picker, Context* context, const Board* board) noexcept nogil:
+    cdef int i, merit, count = 0
+    cdef move_t move
+    for i in range(checks(board, picker.moves, picker.thorough)):
+        move = picker.moves[count] = picker.moves[i]
+        if not is_capture(board, move):
+            merit = tuning.SAFE_CHECK_BONUS * exchange_at_least(board, move, 0)
+            rank(picker, count, merit + quiet_history(context, piece_after(board, move), move))
+            count += 1
+    picker.left = picker.listed = count
+
+
+cdef inline int surprise(const Picker* picker) noexcept nogil:
+    """How much less likely the policy finds the last move handed out than the likeliest; 0 if it was not asked."""
+    if picker.stage != QUIETS or picker.checks_only:
+        return 0
+    return picker.likeliest - picker.likelihoods[picker.picked]
 
 
 cdef inline move_t next_good_capture(Picker* picker, const Board* board) noexcept nogil:
     cdef move_t move = take_best(picker)
-    while move and picker.bad_count < MAX_BAD_CAPTURES and not exchange_at_least(board, move, -100):
+    while move and picker.bad_count < MAX_BAD_CAPTURES:
+        if exchange_at_least(board, move, -tuning.GOOD_CAPTURE_LOSS):
+            break
         picker.bad_captures[picker.bad_count] = move
         picker.bad_count += 1
         move = take_best(picker)
@@ -154,7 +177,10 @@ cdef inline move_t next_move(Picker* picker, History* history, Context* context,
         if move and move != picker.table_move and not is_capture(board, move) and is_legal(board, move):
             return move
     if picker.stage == GENERATE_QUIETS and not picker.skip_quiets:
-        list_quiets(picker, context, board)
+        if picker.checks_only:
+            list_quiet_checks(picker, context, board)
+        else:
+            list_quiets(picker, context, board)
         picker.stage = QUIETS
     if picker.stage == QUIETS and not picker.skip_quiets:
         move = take_best(picker)

@@ -6,9 +6,9 @@ from cython_ext.exchange cimport capture_value, exchange_at_least
 from cython_ext.pieces cimport NO_MOVE, is_promotion, move_t, target_of
 from cython_ext.score cimport INFINITE, MATE, MAX_EVAL, NO_SCORE
 from cython_ext.table cimport LOWER, UPPER
+from searchers.alphabeta cimport _tuning as tuning
 from searchers.alphabeta._history cimport Context, context_of
 from searchers.alphabeta._picker cimport Picker, next_move, start_picking_captures
-from searchers.alphabeta._tuning cimport QUIESCENCE_FREE_PLIES, QUIESCENCE_FUTILITY, QUIESCENCE_MOVES
 from searchers.alphabeta._worker cimport (
     Recall, best_guess, check_table_move, corrected_eval, enter_node, extend_line, mates_at_once, play, recall,
     remember, settles,
@@ -23,16 +23,16 @@ cdef inline bint is_worth_trying(
     if not is_capture(board, move):
         return False
     if not in_check(board) and target_of(move) != target_of(board.now.move):
-        if plies_in >= QUIESCENCE_FREE_PLIES:
+        if plies_in >= tuning.QUIESCENCE_FREE_PLIES:
             return False
         if not gives_check(board, move):
-            if tried >= QUIESCENCE_MOVES:
+            if tried >= tuning.QUIESCENCE_MOVES:
                 return False
             if not is_promotion(move):
                 return capture_value(board.piece_on[target_of(move)]) >= shortfall and exchange_at_least(
                     board, move, max(shortfall, 0)
                 )
-    return exchange_at_least(board, move, -100)
+    return exchange_at_least(board, move, -tuning.QUIESCENCE_LOSS)
 
 
 cdef int quiesce(Worker* worker, int alpha, int beta, int ply, int plies_in) noexcept nogil:
@@ -70,7 +70,7 @@ cdef int quiesce(Worker* worker, int alpha, int beta, int ply, int plies_in) noe
             break
         # In check, every move is tried until one is found that does not lose outright.
         if best >= -MAX_EVAL and not is_worth_trying(
-            board, move, tried, alpha - static_eval - QUIESCENCE_FUTILITY, plies_in
+            board, move, tried, alpha - static_eval - tuning.QUIESCENCE_FUTILITY, plies_in
         ):
             continue
         if stopped(worker.meter):

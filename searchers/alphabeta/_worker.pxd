@@ -12,8 +12,9 @@ from cython_ext.score cimport MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, is_decisive,
 from cython_ext.table cimport (
     EXACT, LOWER, NO_BOUND, UPPER, WAS_PV, Entry, Slot, Table, bound_of, depth_of, prefetch_entry, probe, store,
 )
+from searchers.alphabeta._correction cimport Errors, expected_error
 from searchers.alphabeta._gossip cimport Ring
-from searchers.alphabeta._history cimport History, expected_error
+from searchers.alphabeta._history cimport History
 from searchers.thread cimport Meter, count_node
 
 cdef enum:
@@ -27,6 +28,7 @@ cdef struct Variation:
 
 cdef struct Frame:  # what a node's relatives need to know of it
     int static_eval
+    int tried  # moves, with the one being searched; 0 for a pass
     move_t killer
     move_t excluded  # the table move, while testing whether the others are all worse
     Variation pv
@@ -41,6 +43,7 @@ cdef struct Worker:
     int root_depth
     int seldepth
     Frame[MAX_PLY + 3] frames
+    Errors[2] errors
     History history
 
 cdef struct Recall:  # what the table knows of a node
@@ -130,7 +133,8 @@ cdef inline bint mates_at_once(Worker* worker, Recall* known, int ply, bint is_p
 cdef inline int corrected_eval(Worker* worker, Recall* known) noexcept nogil:
     if known.raw_eval == NO_SCORE:
         known.raw_eval = evaluate(worker)
-    return max(-MAX_EVAL, min(known.raw_eval + expected_error(&worker.history, &worker.board), MAX_EVAL))
+    cdef int error = expected_error(&worker.errors[worker.board.turn], &worker.board)
+    return max(-MAX_EVAL, min(known.raw_eval + error, MAX_EVAL))
 
 
 cdef inline int best_guess(const Recall* known, int static_eval) noexcept nogil:

@@ -3,8 +3,9 @@
 cimport cython
 from libc.stdint cimport int16_t, int64_t, uint64_t
 from libc.stdlib cimport abs
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
+from cython_ext.bitboard cimport geometry, has
 from cython_ext.board cimport Board, copy_board, make
 from cython_ext.evaluator cimport Evaluation, Evaluator
 from cython_ext.exchange cimport exchange_at_least
@@ -26,6 +27,9 @@ cdef enum:
     WINNING_SCORE = 3000
     WINNING_PLIES = 6  # both sides must agree for this long
     HARD_LIMIT_FACTOR = 20
+    OPEN_SCORE = 2000
+    ENTERING_RANKS = 4
+    ENTERING_RANDOM_PLIES = 2
 
 cdef enum:  # for Black
     LOSS = -1
@@ -104,9 +108,19 @@ cdef int ruled_result(const Board* board, int move_count) noexcept nogil:
     return mover_wins if can_declare(board) else UNDECIDED
 
 
+cdef bint is_entering(const Board* board) noexcept nogil:
+    """Is either king on its way into the other's camp?"""
+    return (
+        has(geometry.far_ranks[0][ENTERING_RANKS], board.king[0])
+        or has(geometry.far_ranks[1][ENTERING_RANKS], board.king[1])
+    )
+
+
 cdef void play(Game* game, Player black, Player white, uint64_t seed) noexcept nogil:
     cdef Board* board = &black.deepener.worker.board
     cdef int random_plies = FEWEST_RANDOM_PLIES + scale_down(next_random(&seed), EXTRA_RANDOM_PLIES + 1)
+    if is_entering(board):
+        random_plies = ENTERING_RANDOM_PLIES
     cdef move_t[MAX_MOVES] moves
     cdef int count, score, lead = 0  # plies in a row that Black (or, below zero, White) has been winning
     cdef Ply ply
@@ -146,3 +160,18 @@ def play_game(Position start not None, Player black not None, Player white not N
     if black.halted or white.halted:
         raise InterruptedError
     return (<char*>game.plies)[:game.length * sizeof(Ply)], game.result
+
+
+def entering_king_sfen(Position start not None, bytes plies not None):
+    """The first position of a game from `play_game` in which a king is entering and the result is open, or None."""
+    cdef Position position = start.copy()
+    cdef Ply ply
+    cdef int at, count = len(plies) // sizeof(Ply)
+    if not copy_board(&position.board, &start.board, count):
+        raise MemoryError
+    for at in range(count):
+        memcpy(&ply, <const char*>plies + at * sizeof(Ply), sizeof(Ply))
+        if abs(ply.score) < OPEN_SCORE and is_entering(&position.board):
+            return position.sfen()
+        make(&position.board, ply.move)
+    return None

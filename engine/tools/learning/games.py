@@ -10,12 +10,14 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from itertools import chain, count
 
 from cython_ext import Evaluation, Position
-from engine.tools.learning._play import Player, play_game
+from engine.tools.learning._play import Player, entering_king_sfen, play_game
 from engine.tools.learning.records import Game, GameWriter
 from engine.tools.positions import HANDICAPS
 from engine.tools.score import Score
 
 _HANDICAP_SHARE = 0.04
+# An entering king is rare and hard to judge, so a game that has one is played again from there.
+_ENTERING_KING_REPLAYS = 2
 _HANDICAPS = [
     f"{sfen} 1"
     for sfen, name in HANDICAPS.items()
@@ -53,14 +55,20 @@ def self_play(
     lots = random.Random(f"{seed} {writer.games}")
     lock = threading.Lock()
 
+    def add_game(player: Player, sfen: str, start: Position) -> Game:
+        game = Game(sfen, *play_game(start, player, player, lots.getrandbits(64)))
+        with lock:
+            writer.write(game)
+            on_game()
+        return game
+
     def work(player: Player) -> None:
         starts = {sfen: Position(sfen) for sfen in _HANDICAPS} | {"": Position()}
         while writer.positions < positions:
             sfen = lots.choice(_HANDICAPS) if lots.random() < _HANDICAP_SHARE else ""
-            game = Game(sfen, *play_game(starts[sfen], player, player, lots.getrandbits(64)))
-            with lock:
-                writer.write(game)
-                on_game()
+            if entering := entering_king_sfen(starts[sfen], add_game(player, sfen, starts[sfen]).plies):
+                for _ in range(_ENTERING_KING_REPLAYS):
+                    add_game(player, entering, Position(entering))
 
     _in_parallel([(Player(evaluation, nodes),) for _ in range(threads)], work)
 

@@ -1,0 +1,71 @@
+"""Fits alpha-beta's policy to the quiet moves that self-play chose: a softmax, by stochastic gradient descent."""
+
+cimport cython
+from libc.math cimport expf, logf, lrintf
+from libc.stdint cimport int16_t
+from libc.string cimport memcpy
+
+from cython_ext.board cimport Board, copy_board, in_check, is_capture, make, release
+from cython_ext.movegen cimport is_legal, quiets
+from cython_ext.pieces cimport MAX_MOVES, move_t
+from cython_ext.position cimport Position
+from cython_ext.score cimport is_decisive
+from searchers.alphabeta._policy cimport FEATURES, LIKELIER, WEIGHTS, Outlook, find_features, look_round
+
+
+@cython.final
+cdef class Imitator:
+    """Each position is scored before it is learned, so on a first pass the figures are those of unseen positions."""
+
+    cdef float[WEIGHTS] weights
+    cdef Board board
+    cdef public long positions
+    cdef public long hits  # where the likeliest move was the one played
+    cdef public double loss
+
+    def __dealloc__(self):
+        release(&self.board)
+
+    def learn_game(self, Position start not None, bytes plies not None, float rate):
+        cdef int16_t[2] ply
+        cdef int at, count = len(plies) // 4
+        if not copy_board(&self.board, &start.board, count):
+            raise ValueError("a game is too long")
+        for at in range(count):
+            memcpy(ply, <const char*>plies + 4 * at, 4)
+            if not is_legal(&self.board, ply[0]):
+                raise ValueError("a game holds an illegal move")
+            # The random moves of an opening have no score, which counts as decisive.
+            if not (in_check(&self.board) or is_capture(&self.board, ply[0]) or is_decisive(ply[1])):
+                self.learn(ply[0], rate)
+            make(&self.board, ply[0])
+
+    cdef void learn(self, move_t played, float rate) noexcept nogil:
+        cdef move_t[MAX_MOVES] moves
+        cdef int[MAX_MOVES] rows
+        cdef int[MAX_MOVES][FEATURES] features
+        cdef float[MAX_MOVES] odds
+        cdef Outlook outlook
+        cdef int i, j, best = 0, chosen = -1, count = quiets(&self.board, moves, False)
+        cdef float logarithm, step, total = 0
+        look_round(&outlook, &self.board)
+        for i in range(count):
+            rows[i], logarithm = find_features(&outlook, &self.board, moves[i], features[i]), 0
+            for j in range(FEATURES):
+                logarithm += self.weights[rows[i] + features[i][j]]
+            odds[i] = expf(logarithm)
+            total += odds[i]
+            best, chosen = i if odds[i] > odds[best] else best, i if moves[i] == played else chosen
+        if chosen < 0:
+            return
+        self.positions += 1
+        self.hits += best == chosen
+        self.loss -= logf(odds[chosen] / total)
+        for i in range(count):
+            step = rate * ((i == chosen) - odds[i] / total)
+            for j in range(FEATURES):
+                self.weights[rows[i] + features[i][j]] += step
+
+    def rounded(self):
+        """The weights, as the search holds them."""
+        return bytes([max(-127, min(lrintf(LIKELIER * self.weights[i]), 127)) & 255 for i in range(WEIGHTS)])

@@ -1,0 +1,46 @@
+"""Alpha-beta's constants, and a copy of Kodachi in which they are variables. The real build folds them in."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+TUNING = Path("searchers", "alphabeta", "_tuning.pxd")
+_TUNABLE = re.compile(r"^    (\w+) = (-?\d+)(  # \+-([\d.]+).*\n)", re.MULTILINE)
+_MARK = "made by tune.py"
+
+
+class Constant(NamedTuple):
+    value: int
+    step: float
+
+
+def read_constants(source: str) -> dict[str, Constant]:
+    """Those whose comment begins with a step, such as `# +-20`."""
+    return {name: Constant(int(value), float(step)) for name, value, _, step in _TUNABLE.findall(source)}
+
+
+def with_values(source: str, values: dict[str, float]) -> str:
+    return _TUNABLE.sub(lambda line: f"    {line[1]} = {round(values[line[1]])}{line[3]}", source)
+
+
+def build_copy(folder: Path, source: str) -> None:
+    """Its `searchers.alphabeta._tuning.assign` takes a value for each tunable constant."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if any(folder.iterdir()) and not (folder / _MARK).exists():
+        raise ValueError(f"{folder} holds other files")
+    (folder / _MARK).touch()
+    for package in ("cython_ext", "searchers", "engine"):
+        shutil.copytree(CHECKOUT / package, folder / package, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.so"))
+    for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy2(CHECKOUT / name, folder)
+    names = ", ".join(read_constants(source))
+    fixed = _TUNABLE.sub("", source).replace("cdef enum:\n", "cdef enum:\n    pass\n")
+    (folder / TUNING).write_text(f"{fixed}\ncdef int {names}\n")
+    (folder / TUNING).with_suffix(".pyx").write_text(f"def assign(values):\n    global {names}\n    {names} = values\n")
+    subprocess.run([sys.executable, "setup.py", "-q", "build_ext", "--inplace"], cwd=folder, check=True)

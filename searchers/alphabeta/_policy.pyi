@@ -1,0 +1,6 @@
+from pathlib import Path
+
+SHIPPED: Path
+
+def policy_bytes(weights: bytes) -> bytes: ...
+def load_policy(path: Path) -> None: ...
