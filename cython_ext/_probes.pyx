@@ -1,6 +1,10 @@
 """Lets the tests reach the primitives that only Cython searchers use."""
 
-from cython_ext cimport checks, exchange, mate, movegen, score
+cimport cython_ext.checks as checks
+cimport cython_ext.exchange as exchange
+cimport cython_ext.mate as mate
+cimport cython_ext.movegen as movegen
+cimport cython_ext.score as score
 from cython_ext.board cimport Board, key_after
 from cython_ext.pieces cimport MAX_MOVES, move_t
 from cython_ext.position cimport Move, Position, wrap_move

@@ -4,7 +4,8 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
-from cython_ext cimport mate, movegen
+cimport cython_ext.mate as mate
+cimport cython_ext.movegen as movegen
 from cython_ext.board cimport (
     begin, copy_board, in_check, key_of, make, make_pass, place, plies_played, release, reserve, state_number, unmake,
     unmake_pass,

@@ -17,6 +17,7 @@ cdef enum:
     MATE = 32000
     INFINITE = 32001
     NO_SCORE = 32002
+    SCORE_PER_LOG_ODDS = 600  # of winning
 
 
 cdef inline int score_of(Repetition repeated) noexcept nogil:

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from Cython.Build.Dependencies import create_dependency_tree
 
 from engine.paths import CHECKOUT
 
@@ -40,3 +41,14 @@ def test_no_package_imports_one_above_it(package, above):
 def test_playing_needs_neither_the_tools_nor_their_libraries():
     core = [found for found in imports_of("engine") if not found[0].startswith("engine/tools/")]
     assert not [found for found in core if is_within(found[1], ("engine.tools", *HEAVY))]
+
+
+def test_the_build_sees_every_cimport(monkeypatch):
+    """It misses `from package cimport module`, and then a changed constant leaves a stale extension."""
+    monkeypatch.chdir(CHECKOUT)
+    tree = create_dependency_tree(quiet=True)
+    for package in ("engine", "searchers", "cython_ext"):
+        for path, name in imports_of(package):
+            declarations = CHECKOUT / f"{name.replace('.', '/')}.pxd"
+            if path.endswith((".pyx", ".pxd")) and declarations.exists():
+                assert declarations in {CHECKOUT / found for found in tree.all_dependencies(path)}, path

@@ -12,6 +12,7 @@ from typing import NamedTuple
 CHECKOUT = Path(__file__).resolve().parents[2]
 TUNING = Path("searchers", "alphabeta", "_tuning.pxd")
 _TUNABLE = re.compile(r"^    (\w+) = (-?\d+)(  # \+-([\d.]+).*\n)", re.MULTILINE)
+_BUILT = shutil.ignore_patterns("*.so", "*.pyd")
 _MARK = "made by tune.py"
 
 
@@ -36,7 +37,7 @@ def build_copy(folder: Path, source: str) -> None:
         raise ValueError(f"{folder} holds other files")
     (folder / _MARK).touch()
     for package in ("cython_ext", "searchers", "engine"):
-        shutil.copytree(CHECKOUT / package, folder / package, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.so"))
+        shutil.copytree(CHECKOUT / package, folder / package, dirs_exist_ok=True, ignore=_BUILT)
     for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy2(CHECKOUT / name, folder)
     names = ", ".join(read_constants(source))

@@ -8,8 +8,7 @@ from cython_ext import Color, Evaluation, Position, Rules, TranspositionTable, l
 from engine.tools.match.openings import DrawnOpenings
 from engine.tools.positions import read_position
 from searchers import Limits, Line
-from searchers.alphabeta import AlphaBeta
-from searchers.alphabeta._tuning import assign
+from searchers.alphabeta import AlphaBeta, _tuning
 from searchers.thread import _Search
 
 # Quiet manoeuvres tell little of a search, so they are played quickly, and once for both games.
@@ -26,7 +25,7 @@ class _Player:
         self._evaluation, self._searcher, self.table = evaluation, AlphaBeta(), TranspositionTable(4)
 
     def best_line(self, position: Position, limits: Limits) -> Line:
-        assign(self.values)
+        _tuning.assign(self.values)
         self.table.new_search()
         search = _Search(position, position.legal_moves(), limits, self.table, self._evaluation)
         move = self._searcher.think(search.thread(0))
@@ -65,12 +64,14 @@ def _play(black: _Player, white: _Player, position: Position, limits: Limits) ->
         if line.mate or min(scores) >= _WON or max(scores) <= -_WON:
             return 1 if scores[-1] > 0 else -1
         position.push(line.pv[0])
-    return 0
+    outcome = position.outcome()
+    return {Color.BLACK: 1, Color.WHITE: -1, None: 0}[outcome.winner if outcome else None]
 
 
 def play_pair(first: list[int], second: list[int], network: str | None, movetime: float, seed: int) -> int:
     """The first set's wins, less its losses."""
-    one, other = _players(network)[:: 1 if seed % 4 < 2 else -1]
+    # The players keep their histories from pair to pair, so neither may belong to one set.
+    one, other = _players(network)[:: 1 if seed % 2 else -1]
     one.values, other.values = first, second
     opening, limits = _level_opening(one, seed), Limits(maximum_ms=movetime)
     return _play(one, other, opening.copy(), limits) - _play(other, one, opening, limits)

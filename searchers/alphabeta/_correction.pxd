@@ -2,10 +2,10 @@
 
 from libc.stdint cimport int16_t, uint32_t, uint64_t
 
+cimport searchers.alphabeta._tuning as tuning
 from cython_ext.bitboard cimport Bitboard
 from cython_ext.board cimport Board
 from cython_ext.pieces cimport GOLD, SILVER, SQUARES
-from searchers.alphabeta cimport _tuning as tuning
 from searchers.alphabeta._history cimport nudge
 
 cdef enum:

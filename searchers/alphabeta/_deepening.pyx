@@ -4,6 +4,7 @@ cimport cython
 from libc.stdlib cimport abs
 from libc.string cimport memmove
 
+cimport searchers.alphabeta._tuning as tuning
 from cython_ext.board cimport Board, copy_board, in_check, is_capture, make, piece_after, release, unmake
 from cython_ext.exchange cimport capture_value, exchange_at_least
 from cython_ext.intrinsics cimport atomic_load
@@ -12,11 +13,12 @@ from cython_ext.pieces cimport NO_MOVE, target_of
 from cython_ext.position cimport Move, wrap_move
 from cython_ext.score cimport INFINITE, MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, is_decisive
 from cython_ext.system cimport map_pages, unmap_pages
-from searchers.alphabeta cimport _tuning as tuning
+from searchers.alphabeta._claims cimport Claims
 from searchers.alphabeta._gossip cimport Gossip
 from searchers.alphabeta._history cimport Context, context_of, quiet_history
-from searchers.alphabeta._policy cimport Outlook, likelihood, look_round
-from searchers.alphabeta._search cimport base_reduction, search
+from searchers.alphabeta._policy cimport find_surprises
+from searchers.alphabeta._reduction cimport base_reduction
+from searchers.alphabeta._search cimport search
 from searchers.alphabeta._worker cimport MAX_DEPTH, MAX_PLY, Recall, evaluate, extend_line, play, recall
 from searchers.thread cimport poll, stopped, time_spent
 
@@ -37,20 +39,6 @@ cdef void sort_in(Root* root, int index) noexcept nogil:
     promote(root, index, place)
 
 
-cdef void find_surprises(const Board* board, const move_t* moves, int count, int* surprises) noexcept nogil:
-    """The policy knows neither captures nor evasions."""
-    cdef Outlook outlook
-    cdef int index, likeliest = -INFINITE
-    look_round(&outlook, board)
-    for index in range(count):
-        surprises[index] = INFINITE
-        if not in_check(board) and not is_capture(board, moves[index]):
-            surprises[index] = likelihood(&outlook, board, moves[index])
-            likeliest = max(likeliest, surprises[index])
-    for index in range(count):
-        surprises[index] = max(0, likeliest - surprises[index])
-
-
 cdef int first_impression(Worker* worker, move_t move, move_t table_move, int surprise) noexcept nogil:
     """Orders the root moves before any has a score."""
     cdef Board* board = &worker.board
@@ -69,7 +57,7 @@ cdef int root_reduction(Worker* worker, const RootMove* move, int depth, int tri
     return min(depth - 2, (reduction - tuning.RELIEF_AT_ROOT) // tuning.PLY)
 
 
-cdef int search_root_move(Worker* worker, const RootMove* move, int alpha, int beta, int depth, int tried) noexcept nogil:
+cdef int search_root_move(Worker* worker, RootMove* move, int alpha, int beta, int depth, int tried) noexcept nogil:
     cdef int score = alpha + 1, reduction = root_reduction(worker, move, depth, tried)
     worker.frames[0].tried = tried
     play(worker, move.pv.moves[0])
@@ -117,7 +105,8 @@ cdef void aspirate(Worker* worker, Root* root, int first, int depth) noexcept no
     cdef int width = tuning.ASPIRATION_WINDOW + abs(score) // 16
     if depth >= tuning.ASPIRATION_DEPTH and root.moves[first].depth and not is_decisive(score):
         alpha, beta = max(score - width, -INFINITE), min(score + width, INFINITE)
-    cdef int eased = 0  # a move that has failed high need not show by how much at full depth
+    # A move that fails high has won the iteration at full depth. By how much is found a little less deep.
+    cdef int eased = 0
     while True:
         score = search_root(worker, root, first, alpha, beta, depth, eased)
         eased = min(eased + 1, 3, depth - 2) if score >= beta and worker.selective and not is_decisive(score) else 0
@@ -240,13 +229,14 @@ cdef class Deepener:
                 return
             sort_in(&self.root, first)
 
-    def run(self, SearchThread thread not None, Gossip gossip=None):
+    def run(self, SearchThread thread not None, Gossip gossip=None, Claims claims=None):
         """Search ever deeper, and report, until a limit is reached."""
         cdef move_t[MAX_MOVES] moves
         if self.running:
             raise RuntimeError("this search is already running on another thread")
         self.running = True
         self.worker.gossip = NULL if gossip is None else &gossip.ring
+        self.worker.claims = NULL if claims is None else &claims.keys[0]
         try:
             self.begin(moves, self.attach(thread, moves, MAX_PLY + 2))
             lines = max(1, min(thread.limits.multipv, self.root.count))

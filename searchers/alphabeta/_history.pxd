@@ -3,9 +3,9 @@
 from libc.stdint cimport int16_t
 from libc.stdlib cimport abs
 
+cimport searchers.alphabeta._tuning as tuning
 from cython_ext.board cimport Board, State, is_capture, piece_after
 from cython_ext.pieces cimport KINDS, PIECES, PROMOTION, SQUARES, kind_of, move_t, target_of
-from searchers.alphabeta cimport _tuning as tuning
 
 cdef enum:
     LANDINGS = 10 * SQUARES
@@ -44,8 +44,8 @@ cdef inline Context context_of(History* history, const Board* board) noexcept no
 
 cdef inline int quiet_history(const Context* context, int piece, move_t move) noexcept nogil:
     cdef int place = landing(piece, target_of(move))
-    cdef int in_context = tuning.REPLY_WEIGHT * context.reply[place] + tuning.FOLLOW_UP_WEIGHT * context.follow_up[place]
-    return context.quiet[move] + (in_context >> 4)
+    cdef int weighed = tuning.REPLY_WEIGHT * context.reply[place] + tuning.FOLLOW_UP_WEIGHT * context.follow_up[place]
+    return context.quiet[move] + (weighed >> 4)
 
 
 cdef inline int16_t* capture_history(History* history, const Board* board, move_t move) noexcept nogil:

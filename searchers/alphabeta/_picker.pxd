@@ -3,11 +3,11 @@
 from libc.limits cimport INT_MIN
 from libc.stdint cimport int16_t
 
+cimport searchers.alphabeta._tuning as tuning
 from cython_ext.board cimport Board, in_check, is_capture, piece_after
 from cython_ext.exchange cimport capture_value, exchange_at_least
 from cython_ext.movegen cimport captures, checks, evasions, is_legal, quiets
 from cython_ext.pieces cimport MAX_MOVES, NO_MOVE, is_promotion, kind_of, move_t, origin_of, target_of
-from searchers.alphabeta cimport _tuning as tuning
 from searchers.alphabeta._history cimport Context, History, capture_history, quiet_history
 from searchers.alphabeta._policy cimport Outlook, likelihood, look_round
 from searchers.alphabeta._terrain cimport holds

@@ -3,11 +3,12 @@
 # A node has a hundred quiet moves, most of them drops, and the histories have seen few. The policy knows what holds
 # in any game: not to hang a piece, to save one, to fork, to answer the last move, and to close in on a king.
 
+from libc.limits cimport INT_MIN
 from libc.stdint cimport int8_t, uint8_t
 
-from cython_ext.board cimport Board, piece_after
+from cython_ext.board cimport Board, in_check, is_capture, piece_after
 from cython_ext.pieces cimport (
-    KINDS, NO_SQUARE, PAWN, SQUARES, is_drop, is_promotion, kind_of, move_t, origin_of, target_of,
+    KINDS, MAX_MOVES, NO_SQUARE, PAWN, SQUARES, is_drop, is_promotion, kind_of, move_t, origin_of, target_of,
 )
 from searchers.alphabeta._terrain cimport AIMS, CONTESTS, PRESSURES, Terrain, aim_of, survey
 
@@ -80,3 +81,22 @@ cdef inline int likelihood(const Outlook* outlook, const Board* board, move_t mo
     for i in range(FEATURES):
         total += row[features[i]]
     return total
+
+
+cdef inline bint is_known(const Board* board, move_t move) noexcept nogil:
+    """The policy has learned neither captures nor evasions."""
+    return not in_check(board) and not is_capture(board, move)
+
+
+cdef inline void find_surprises(const Board* board, const move_t* moves, int count, int* surprises) noexcept nogil:
+    """How much less likely each move is than the likeliest, or 0 if that is not known."""
+    cdef Outlook outlook
+    cdef int[MAX_MOVES] likelihoods
+    cdef int i, likeliest = INT_MIN
+    look_round(&outlook, board)
+    for i in range(count):
+        if is_known(board, moves[i]):
+            likelihoods[i] = likelihood(&outlook, board, moves[i])
+            likeliest = max(likeliest, likelihoods[i])
+    for i in range(count):
+        surprises[i] = likeliest - likelihoods[i] if is_known(board, moves[i]) else 0

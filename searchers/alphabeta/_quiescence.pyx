@@ -1,12 +1,12 @@
 """Quiescence: past the last ply, play out the captures, so that no position is scored in mid-exchange."""
 
+cimport searchers.alphabeta._tuning as tuning
 from cython_ext.board cimport Board, in_check, is_capture, unmake
 from cython_ext.checks cimport gives_check
 from cython_ext.exchange cimport capture_value, exchange_at_least
 from cython_ext.pieces cimport NO_MOVE, is_promotion, move_t, target_of
 from cython_ext.score cimport INFINITE, MATE, MAX_EVAL, NO_SCORE
 from cython_ext.table cimport LOWER, UPPER
-from searchers.alphabeta cimport _tuning as tuning
 from searchers.alphabeta._history cimport Context, context_of
 from searchers.alphabeta._picker cimport Picker, next_move, start_picking_captures
 from searchers.alphabeta._worker cimport (

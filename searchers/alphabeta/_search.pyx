@@ -1,71 +1,25 @@
 """One node of the principal variation search. `search`, at the end, tells the steps in order."""
 
-from libc.math cimport log
-
-from cython_ext.board cimport (
-    Board, in_check, is_capture, key_after, key_of, make_pass, piece_after, unmake, unmake_pass,
-)
-from cython_ext.checks cimport gives_check
+cimport searchers.alphabeta._tuning as tuning
+from cython_ext.board cimport in_check, is_capture, key_of, make_pass, unmake, unmake_pass
 from cython_ext.exchange cimport exchange_at_least
-from cython_ext.movegen cimport is_legal
-from cython_ext.pieces cimport MAX_MOVES, NO_MOVE, PASS, move_t
+from cython_ext.pieces cimport NO_MOVE, PASS, move_t
 from cython_ext.rules cimport has_entered
-from cython_ext.score cimport INFINITE, MATE, MAX_EVAL, NO_SCORE, is_decisive, is_mated
+from cython_ext.score cimport INFINITE, MATE, NO_SCORE, is_decisive, is_mated
 from cython_ext.table cimport EXACT, LOWER, NO_BOUND, UPPER, prefetch_entry
-from searchers.alphabeta cimport _tuning as tuning
-from searchers.alphabeta._correction cimport learn_error
+from searchers.alphabeta._candidates cimport late_move_reduction, next_candidate, quiet_ceiling, shares_work
+from searchers.alphabeta._claims cimport claim, give_up_claim
 from searchers.alphabeta._gossip cimport WORTH_TELLING, tell
-from searchers.alphabeta._history cimport (
-    Context, bonus_for, capture_history, context_of, malus_for, note_swing, quiet_history, reward, reward_last_move,
-)
-from searchers.alphabeta._picker cimport Picker, next_move, start_picking, start_picking_captures, surprise
+from searchers.alphabeta._history cimport context_of, note_swing
+from searchers.alphabeta._lessons cimport learn_from_table, praise_last_move, update_correction, update_history
+from searchers.alphabeta._node cimport MAX_BLAMED, Candidate, Node
+from searchers.alphabeta._picker cimport Picker, next_move, start_picking, start_picking_captures
 from searchers.alphabeta._quiescence cimport quiesce
 from searchers.alphabeta._worker cimport (
-    MAX_DEPTH, NO_DEPTH, Frame, Recall, best_guess, check_table_move, corrected_eval, enter_node, evaluate, extend_line,
-    mates_at_once, play, recall, remember, settles,
+    MAX_DEPTH, NO_DEPTH, best_guess, check_table_move, corrected_eval, enter_node, evaluate, extend_line, mates_at_once,
+    play, recall, remember, settles,
 )
 from searchers.thread cimport stopped
-
-cdef enum:
-    MAX_BLAMED = 32
-
-cdef struct Node:
-    Worker* worker
-    Board* board
-    Frame* frame
-    int alpha
-    int beta
-    int depth
-    int ply
-    bint is_pv
-    bint cut_node
-    bint improving  # the evaluation has risen since our last move
-    int guess  # at the score, before any move is searched
-    Recall known
-    Context context
-    int tried
-    int best
-    move_t best_move
-    int failure_count
-    move_t[MAX_BLAMED] failures  # moves that were searched and were not the best
-
-cdef struct Candidate:
-    move_t move
-    bint captures
-    bint checks
-    int history
-    int surprise
-    int reduction  # in 1024ths of a ply
-
-cdef int[MAX_MOVES] logarithms  # times 32
-
-for _n in range(1, MAX_MOVES):
-    logarithms[_n] = <int>(32 * log(_n))
-
-
-cdef int base_reduction(int depth, int moves_tried) noexcept nogil:
-    cdef int product = logarithms[depth] * logarithms[moves_tried]
-    return tuning.REDUCTION_BASE + product * tuning.REDUCTION_PER_LOG_PRODUCT // 1024
 
 
 cdef inline int null_window(Node* node, int threshold, int depth, bint cut_node) noexcept nogil:
@@ -75,20 +29,11 @@ cdef inline int null_window(Node* node, int threshold, int depth, bint cut_node)
 
 # Before the moves: ways to settle the whole node cheaply. Each returns a score, or NO_SCORE to go on.
 
-cdef inline void blame_last_move(Node* node, int most_tried) noexcept nogil:
-    """It has been refuted, though it was among the first tried."""
-    if node.ply and node.frame[-1].tried <= most_tried:
-        reward_last_move(&node.worker.history, node.board, malus_for(node.depth + 1) * tuning.REFUTED_SHARE >> 4)
-
-
 cdef inline int table_cutoff(Node* node) noexcept nogil:
     if node.is_pv or node.known.depth < node.depth or not settles(&node.known, node.beta):
         return NO_SCORE
-    # The histories would have learned from the search that the table saves.
     if node.known.score >= node.beta and node.known.move:
-        blame_last_move(node, 2)
-        if is_legal(node.board, node.known.move) and not is_capture(node.board, node.known.move):
-            reward(&node.worker.history, node.board, node.known.move, bonus_for(node.depth) * tuning.TABLE_HIT_SHARE >> 4)
+        learn_from_table(node)
     return node.known.score
 
 
@@ -130,7 +75,6 @@ cdef inline int null_move(Node* node) noexcept nogil:
         return NO_SCORE
     cdef int surplus = min((node.guess - node.beta) // tuning.NULL_MOVE_SURPLUS_PER_PLY, 3)
     cdef int depth = node.depth - tuning.NULL_MOVE_REDUCTION - node.depth // 3 - surplus
-    node.frame.tried = 0
     make_pass(node.board)
     prefetch_entry(&node.worker.table, key_of(node.board.now))
     cdef int score = null_window(node, node.beta, depth, False)
@@ -179,55 +123,7 @@ cdef inline int prune_node(Node* node) noexcept nogil:
     return probcut(node) if score == NO_SCORE else score
 
 
-# For each move: whether to search it, and how deep.
-
-cdef inline void size_up(Node* node, Candidate* candidate, move_t move, int surprise) noexcept nogil:
-    candidate.move, candidate.surprise = move, surprise
-    prefetch_entry(&node.worker.table, key_after(node.board, move))
-    candidate.captures = is_capture(node.board, move)
-    candidate.checks = gives_check(node.board, move)
-    if candidate.captures:
-        candidate.history = capture_history(&node.worker.history, node.board, move)[0]
-    else:
-        candidate.history = quiet_history(&node.context, piece_after(node.board, move), move)
-    candidate.reduction = (
-        base_reduction(node.depth, node.tried)
-        + tuning.REDUCTION_WHEN_WORSENING * (not node.improving)
-        + tuning.REDUCTION_PER_SURPRISE * surprise
-        - (tuning.RELIEF_PER_HISTORY * candidate.history >> 10)
-    )
-
-
-cdef inline bint has_tried_enough(Node* node) noexcept nogil:
-    """Late move pruning: with good ordering, a quiet move this far down the list is hardly ever best."""
-    cdef int enough = tuning.LATE_MOVE_BASE + (tuning.LATE_MOVE_GROWTH * node.depth * node.depth >> 4)
-    return node.tried >= (enough if node.improving else enough // 2)
-
-
-cdef inline int quiet_ceiling(Node* node) noexcept nogil:
-    """The most to hope for from a quiet move that gives no check. Below alpha, such moves are not even generated."""
-    if node.is_pv or in_check(node.board) or is_decisive(node.alpha) or node.depth >= tuning.FUTILITY_DEPTH:
-        return INFINITE
-    return node.frame.static_eval + tuning.HOPELESS_BASE + tuning.HOPELESS_PER_DEPTH * max(0, node.depth - 2)
-
-
-cdef inline bint is_futile(Node* node, Candidate* candidate) noexcept nogil:
-    """It gives away too much, is too unlikely, or starts too far below alpha, for the depth left."""
-    if candidate.checks:
-        return not exchange_at_least(node.board, candidate.move, -tuning.CHECK_LOSS_PER_DEPTH * node.depth)
-    if candidate.captures:
-        return not exchange_at_least(node.board, candidate.move, -tuning.CAPTURE_LOSS_PER_DEPTH * node.depth)
-    if candidate.history < -tuning.HISTORY_PRUNING_PER_DEPTH * node.depth:
-        return True
-    if candidate.surprise > tuning.SURPRISE_BASE + tuning.SURPRISE_PER_DEPTH * node.depth:
-        return True
-    cdef int depth = max(0, node.depth - 1 - candidate.reduction // tuning.PLY)
-    if not in_check(node.board) and depth < tuning.FUTILITY_DEPTH:
-        if node.frame.static_eval + tuning.FUTILITY_BASE + tuning.FUTILITY_PER_DEPTH * depth <= node.alpha:
-            return True
-    cdef int loss = tuning.QUIET_LOSS_BASE + tuning.QUIET_LOSS_PER_DEPTH_SQUARED * depth * depth
-    return not exchange_at_least(node.board, candidate.move, -max(0, loss))
-
+# The moves that _candidates.pxd lets through.
 
 cdef inline bint may_be_singular(Node* node, move_t move) noexcept nogil:
     """Forced lines in shogi can go on and on, so one is extended to twice the root's depth at most."""
@@ -251,31 +147,21 @@ cdef inline int singular_extension(Node* node, move_t move, int* cutoff) noexcep
     return -2 if node.known.score >= node.beta or node.cut_node else 0
 
 
-cdef inline int late_move_reduction(Node* node, Candidate* candidate, bint table_move_captures) noexcept nogil:
-    if node.depth < 2 or not node.worker.selective:
-        return 0
-    return max(0, (
-        candidate.reduction
-        + tuning.REDUCTION_AT_CUT_NODE * node.cut_node
-        + tuning.REDUCTION_AFTER_CAPTURE_IN_TABLE * table_move_captures
-        - tuning.RELIEF_ON_PV * node.known.was_pv
-        - tuning.RELIEF_IN_CHECK * in_check(node.board)
-        - tuning.RELIEF_FOR_CHECK * candidate.checks
-        - tuning.RELIEF_FOR_CAPTURE * candidate.captures
-    ) // tuning.PLY)
-
-
 cdef inline int search_move(Node* node, move_t move, int depth, int reduction) noexcept nogil:
     """The first move gets the whole window. A later one must first show, cheaply, that it beats alpha."""
     cdef int score = node.alpha + 1, reduced = min(depth, max(1, depth - reduction))
     node.frame.tried = node.tried
     play(node.worker, move)
+    if shares_work(node):
+        claim(node.worker.claims, key_of(node.board.now))
     if node.tried > 1 and reduced < depth:
         score = null_window(node, node.alpha + 1, reduced, True)
     if score > node.alpha and (node.tried > 1 or not node.is_pv):
         score = null_window(node, node.alpha + 1, depth, not node.cut_node)
     if score > node.alpha and node.is_pv:
         score = -search(node.worker, -node.beta, -node.alpha, depth, node.ply + 1, False)
+    if shares_work(node):
+        give_up_claim(node.worker.claims, key_of(node.board.now))
     unmake(node.board)
     return score
 
@@ -299,25 +185,14 @@ cdef inline int search_moves(Node* node) noexcept nogil:
     cdef Candidate candidate
     cdef move_t move
     cdef int depth, score, cutoff = NO_SCORE
-    node.tried = node.failure_count = 0
+    node.tried = node.failure_count = node.put_off_count = 0
     node.best, node.best_move = -INFINITE, NO_MOVE
     node.frame[1].killer = NO_MOVE
     start_picking(&picker, node.known.move, node.frame.killer, not selective)
     if selective and quiet_ceiling(node) <= node.alpha:
         picker.checks_only, node.best = True, quiet_ceiling(node)
-    while node.alpha < node.beta:
-        move = next_move(&picker, &node.worker.history, &node.context, node.board)
-        if not move:
-            break
-        if move == node.frame.excluded:
-            continue
-        node.tried += 1
-        size_up(node, &candidate, move, surprise(&picker))
-        # Nothing is skipped until some move avoids a loss, or we would report false mates.
-        if selective and node.best >= -MAX_EVAL:
-            picker.skip_quiets = has_tried_enough(node)
-            if is_futile(node, &candidate):
-                continue
+    while node.alpha < node.beta and next_candidate(node, &picker, &candidate):
+        move = candidate.move
         depth = node.depth - 1
         if selective and may_be_singular(node, move):
             depth += singular_extension(node, move, &cutoff)
@@ -328,34 +203,6 @@ cdef inline int search_moves(Node* node) noexcept nogil:
             return 0
         record(node, move, score)
     return NO_SCORE
-
-
-# After the moves: learn from the result.
-
-cdef inline void update_history(Node* node) noexcept nogil:
-    cdef bint is_quiet = not is_capture(node.board, node.best_move)
-    cdef int i
-    reward(&node.worker.history, node.board, node.best_move, bonus_for(node.depth))
-    if is_quiet:
-        node.frame.killer = node.best_move
-    for i in range(node.failure_count):
-        if is_quiet or is_capture(node.board, node.failures[i]):
-            reward(&node.worker.history, node.board, node.failures[i], malus_for(node.depth))
-    blame_last_move(node, 1)
-
-
-cdef inline void praise_last_move(Node* node) noexcept nogil:
-    """No reply to it was good enough, though one was expected to be."""
-    if node.ply and not node.frame.excluded and (node.cut_node or node.is_pv):
-        reward_last_move(&node.worker.history, node.board, bonus_for(node.depth) * tuning.SURVIVOR_SHARE >> 4)
-
-
-cdef inline void update_correction(Node* node, int bound) noexcept nogil:
-    if in_check(node.board) or is_decisive(node.best) or (node.best_move and is_capture(node.board, node.best_move)):
-        return
-    cdef int error = node.best - node.frame.static_eval
-    if bound & (LOWER if error > 0 else UPPER):
-        learn_error(&node.worker.errors[node.board.turn], node.board, error, node.depth)
 
 
 cdef inline int conclude(Node* node) noexcept nogil:

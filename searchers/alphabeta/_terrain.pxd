@@ -58,11 +58,13 @@ cdef inline uint64_t spread(const Bitboard* squares, int eighth) noexcept nogil:
     return (bits + 0x7F7F7F7F7F7F7F7FULL) >> 7 & 0x0101010101010101ULL
 
 
-cdef inline void find_contests(Terrain* terrain, const Cover* ours, const Cover* theirs, Bitboard pawned) noexcept nogil:
+cdef inline void find_contests(
+    Terrain* terrain, const Cover* ours, const Cover* theirs, Bitboard by_their_pawns
+) noexcept nogil:
     cdef uint64_t row
     cdef int eighth
     for eighth in range(ORIGINS // 8):
-        row = spread(&theirs.once, eighth) + 2 * spread(&theirs.twice, eighth) + 4 * spread(&pawned, eighth)
+        row = spread(&theirs.once, eighth) + 2 * spread(&theirs.twice, eighth) + 4 * spread(&by_their_pawns, eighth)
         row += 8 * spread(&ours.once, eighth) + 16 * spread(&ours.twice, eighth)
         memcpy(&terrain.contest[8 * eighth], &row, 8)
 
@@ -105,7 +107,8 @@ cdef inline void survey(Terrain* terrain, const Board* board) noexcept nogil:
     cdef int us = board.turn, them = us ^ 1
     cdef Cover ours = cover_of(board, us), theirs = cover_of(board, them)
     find_contests(terrain, &ours, &theirs, pawn_attacks(them, pieces(board, them, PAWN)))
-    terrain.pressure[0], terrain.pressure[1] = pressure_on(board.king[them], &ours), pressure_on(board.king[us], &theirs)
+    terrain.pressure[0] = pressure_on(board.king[them], &ours)
+    terrain.pressure[1] = pressure_on(board.king[us], &theirs)
     find_threats(terrain.threats, board, theirs.once)
     if board.king[them] == NO_SQUARE:
         memset(terrain.checking, 0, sizeof(terrain.checking))

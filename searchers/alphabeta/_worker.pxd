@@ -1,6 +1,6 @@
 # One thread's state, and the steps that the main search and quiescence have in common.
 
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy
 
 from cython_ext.board cimport Board, in_check, key_after, key_of, make
@@ -28,7 +28,7 @@ cdef struct Variation:
 
 cdef struct Frame:  # what a node's relatives need to know of it
     int static_eval
-    int tried  # moves, with the one being searched; 0 for a pass
+    int tried  # moves, with the one being searched
     move_t killer
     move_t excluded  # the table move, while testing whether the others are all worse
     Variation pv
@@ -39,6 +39,7 @@ cdef struct Worker:
     void* evaluator  # an Evaluator that the owner keeps alive
     Meter* meter
     Ring* gossip  # for other ranks, or NULL
+    int64_t* claims  # of all threads, or NULL when there is only one
     bint selective
     int root_depth
     int seldepth

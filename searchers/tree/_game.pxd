@@ -7,10 +7,10 @@ from libc.math cimport expf, logf
 from libc.stdint cimport uint64_t
 
 from cython_ext.pieces cimport move_t
+from cython_ext.score cimport SCORE_PER_LOG_ODDS
 from searchers.thread cimport Budget, Meter
 
 cdef enum:
-    SCORE_PER_LOG_ODDS = 600
     MAX_TREE_DEPTH = 250
     MAX_PLAYOUT = 512
 
@@ -32,6 +32,8 @@ cdef class Game:
     # These have plain versions, written in terms of the above. A game may know better.
     cdef move_t random_move(self, uint64_t* seed) noexcept nogil  # 0 when there is none
     cdef void rate(self, const move_t* moves, int count, float* merits) noexcept nogil  # as logarithms of odds
+    # The logarithm of how many times likelier the likeliest move is to be best.
+    cdef void doubt(self, const move_t* moves, int count, float* doubts) noexcept nogil
     # Alpha-beta, and quiescence if the game has any. A result of `beta` or more may be a lower bound.
     cdef float search(self, int depth, float beta) noexcept nogil
     cdef object describe(self, move_t move)  # the Python object for a move from here

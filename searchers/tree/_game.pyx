@@ -41,6 +41,11 @@ cdef class Game:
         for i in range(count):
             merits[i] = 0
 
+    cdef void doubt(self, const move_t* moves, int count, float* doubts) noexcept nogil:
+        cdef int i
+        for i in range(count):
+            doubts[i] = 0
+
     cdef float search(self, int depth, float beta) noexcept nogil:
         return negamax(self, depth, -INFINITE, beta)
 

@@ -1,6 +1,6 @@
 """Leaves: what a position is taken to be worth when the tree first reaches it."""
 
-from libc.math cimport fabsf
+from libc.math cimport fabsf, logf
 
 from cython_ext.pieces cimport MAX_MOVES, move_t
 from cython_ext.score cimport INFINITE, MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, one_ply_earlier
@@ -9,6 +9,9 @@ from searchers.tree._backup cimport best_value, chance_of_proof, proof_of, settl
 from searchers.tree._game cimport MAX_PLAYOUT, chance_of, score_of_chance
 from searchers.tree._nodes cimport Edge, edges_of
 from searchers.tree._parts cimport ALPHABETA, EVALUATE, PLAYOUT, RULE_PLAYOUT, draws_lots
+
+cdef enum:
+    SCORE_PER_DOUBT = 100
 
 
 cdef move_t best_rated_move(Game game) noexcept nogil:
@@ -100,6 +103,35 @@ cdef void appraise_all(
             return
 
 
+cdef void appraise_likely(
+    Game game, const Parts* parts, uint64_t* seed, const move_t* moves, int count, Appraisal* found
+) noexcept nogil:
+    """An unlikely move is not even made. It starts below the best, and waits until the tree chooses it."""
+    cdef float[MAX_MOVES] doubts
+    cdef move_t[MAX_MOVES] likely
+    cdef Appraisal[MAX_MOVES] judged
+    cdef float best = -INFINITE, limit = logf(parts.neglect)
+    cdef int i, kept = 0
+    likely[0] = 0
+    game.doubt(moves, count, doubts)
+    for i in range(count):
+        likely[kept] = moves[i]
+        kept += doubts[i] <= limit
+    appraise_all(game, parts, seed, likely, kept, judged)
+    for i in range(kept):
+        best = max(best, judged[i].score)
+    if best <= -MAX_EVAL and kept < count:
+        appraise_all(game, parts, seed, moves, count, found)
+        return
+    kept = 0
+    for i in range(count):
+        if doubts[i] <= limit:
+            found[i] = judged[kept]
+            kept += 1
+        else:
+            found[i] = Appraisal(max(-MAX_EVAL, min(best, MAX_EVAL) - SCORE_PER_DOUBT * doubts[i]), False)
+
+
 cdef Verdict judge_leaf(Game game, const Parts* parts, uint64_t* seed) noexcept nogil:
     if parts.leaf < EVALUATE:
         return Verdict(play_out(game, parts, seed), NO_SCORE)
@@ -127,7 +159,10 @@ cdef Verdict judge_children(Game game, const Parts* parts, uint64_t* seed, Node*
         if not edges_of(node)[i].visits:
             untried[count], moves[count] = &edges_of(node)[i], edges_of(node)[i].move
             count += 1
-    appraise_all(game, parts, seed, moves, count, found)
+    if parts.neglect:
+        appraise_likely(game, parts, seed, moves, count, found)
+    else:
+        appraise_all(game, parts, seed, moves, count, found)
     cdef float total = 0
     for i in range(count):
         # A root whose search is stopped at once must still choose among the moves that were judged.

@@ -33,6 +33,7 @@ cdef struct Parts:
     float minimax_share  # 0 backs up the mean, and 1 the minimax value
     float c
     float margin
+    float neglect
     float temperature
 
 

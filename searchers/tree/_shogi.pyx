@@ -14,6 +14,7 @@ from cython_ext.pieces cimport (
 from cython_ext.position cimport wrap_move
 from cython_ext.score cimport INFINITE, MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, is_mated, ruled_score
 from searchers.alphabeta._deepening cimport Deepener
+from searchers.alphabeta._policy cimport LIKELIER, find_surprises
 from searchers.alphabeta._search cimport search as alphabeta
 from searchers.alphabeta._worker cimport MAX_PLY, Worker, evaluate
 from searchers.thread cimport SearchThread, count_node
@@ -91,6 +92,13 @@ cdef class Shogi(Game):
         cdef int i
         for i in range(count):
             merits[i] = merit(self.board, moves[i])
+
+    cdef void doubt(self, const move_t* moves, int count, float* doubts) noexcept nogil:
+        cdef int[MAX_MOVES] surprises
+        cdef int i
+        find_surprises(self.board, moves, count, surprises)
+        for i in range(count):
+            doubts[i] = surprises[i] / <float>LIKELIER
 
     cdef float search(self, int depth, float beta) noexcept nogil:
         # The worker's root depth stays 0, so nothing is extended. A null window first, as most children fail it.

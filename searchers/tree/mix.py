@@ -9,6 +9,7 @@ from typing import Any
 from searchers.options import Combo, Option, Spin
 
 _PRESET = "preset"
+_NO_NEGLECT = 30_000
 
 # The order of `leaf`, `expansion` and `exploration` is that of _parts.pxd.
 _CHOICES = {
@@ -27,6 +28,7 @@ _NUMBERS = {
     "playout_depth": (1, 512, 1),
     "leaf_depth": (1, 4, 1),
     "margin": (1, 30_000, 1),
+    "neglect": (1, _NO_NEGLECT, 1),
     "temperature": (1, 10_000, 1),
 }
 _RANDOM_LEAVES = ("playout", "cut-playout")
@@ -49,6 +51,7 @@ _ABOUT = {
     "playout_depth": "Plies of a playout that is cut short.",
     "leaf_depth": "Plies of leaf `alphabeta`.",
     "margin": "A move this far below the best gets only a bound.",
+    "neglect": "A quiet move this many times less likely than the likeliest starts with a guess.",
     "temperature": "With exploration `priors`, a move that scores this much less gets 1/e as much.",
 }
 OPTIONS: tuple[Option, ...] = (
@@ -79,6 +82,7 @@ class Mix:
     playout_depth: int = 8
     leaf_depth: int = 2
     margin: int = 30_000
+    neglect: int = _NO_NEGLECT
     temperature: int = 150
 
     def __post_init__(self) -> None:
@@ -127,5 +131,6 @@ class Mix:
             "minimax_share": {"mean": 0, "minimax": 1}.get(self.backup, self.blend),
             "c": self.c,
             "margin": self.margin,
+            "neglect": 0 if self.neglect == _NO_NEGLECT else self.neglect,
             "temperature": self.temperature,
         }

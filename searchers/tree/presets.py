@@ -52,7 +52,9 @@ class Hybrid(Finisher):
     """The strongest mix that play has found."""
 
     name = "hybrid"
-    mix = Mix(leaf="quiescence", margin=120, expansion="all", backup="minimax", exploration="annealed", c=0.06)
+    mix = Mix(
+        leaf="alphabeta", margin=120, neglect=6, expansion="all", backup="minimax", exploration="annealed", c=0.08
+    )
 
 
 SEARCHERS = (MonteCarlo, Uct, DepthFirstUct, UctEval, UctMinimax, UctGreedy, BestFirst, Hybrid)

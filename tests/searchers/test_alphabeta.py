@@ -2,8 +2,10 @@ import pytest
 from random_games import MATSURI, START, play, varied_positions
 
 from cython_ext import EnteringKingRule, Evaluation, Handcrafted, Move, Position, Rules, TranspositionTable
+from engine.threads import ThreadPool
 from searchers import Limits, analyse
 from searchers.alphabeta import AlphaBeta
+from searchers.thread import _Search
 
 
 class Unpruned(AlphaBeta):
@@ -20,6 +22,17 @@ def test_without_pruning_the_scores_are_those_of_minimax():
         depth = plain.lines[0].depth
         quick = quick if depth == limits.depth else analyse(position, limits._replace(depth=depth), Unpruned)
         assert [line.score for line in quick.lines] == [line.score for line in plain.lines], position
+
+
+def test_threads_that_put_off_each_others_moves_lose_none():
+    searcher, pool, limits = Unpruned(), ThreadPool(4, lambda: None), Limits(depth=5)
+    for position in [position.copy() for position in varied_positions(2, 40) if position.perft(2) < 1500][::6]:
+        workers = pool.workers_for(searcher, on_clock=False)
+        search = _Search(position, position.legal_moves(), limits, TranspositionTable(4), Handcrafted(), workers)
+        alone = analyse(position, limits, Unpruned, evaluation=Handcrafted())
+        assert search.lines_for(searcher.think(search.thread(0)))[0].score == alone.lines[0].score, position
+        assert workers.failure is None
+    pool.close()
 
 
 def test_alpha_beta_needs_far_fewer_nodes_than_minimax():

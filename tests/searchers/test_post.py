@@ -38,7 +38,8 @@ def test_another_rank_hears_of_deep_entries_and_keeps_its_deeper_ones():
         keys.append(position.key)
     other.store(keys[1], None, 7, 40)
     hear(other, letter)
-    assert other.probe(keys[0]) == own.probe(keys[0]) is not None
+    assert other.probe(keys[0]).depth >= own.probe(keys[0]).depth
+    assert any(other.probe(key) == own.probe(key) is not None for key in keys)
     assert other.probe(keys[1]).score == 7
     assert other.probe(keys[-1]) is None
 

@@ -12,17 +12,16 @@ from cython_ext.movegen cimport is_legal
 from cython_ext.nnue.inputs cimport KODACHI, KODACHI_INPUTS, Lens, lenses, near_input
 from cython_ext.pieces cimport GOLD, PAWN, hand_count, move_t
 from cython_ext.position cimport Position
-from cython_ext.score cimport is_decisive
+from cython_ext.score cimport SCORE_PER_LOG_ODDS, is_decisive
 from cython_ext.system cimport map_pages, unmap_pages
 
 cdef enum:
     MOST_ACTIVE = 80  # two inputs for each piece
-    POINTS_PER_LOG_ODDS = 600
     LONGEST_GAME = 65535
 
 MOST_INPUTS = MOST_ACTIVE
 MOST_PLIES = LONGEST_GAME
-SCORE_SCALE = POINTS_PER_LOG_ODDS
+SCORE_SCALE = SCORE_PER_LOG_ODDS
 
 cdef struct Lesson:  # all for the side to move
     int16_t inputs[2][MOST_ACTIVE]  # its own view, then the opponent's
@@ -66,7 +65,7 @@ cdef void judge(const char* plies, int count, int result, double hindsight, floa
     cdef double later = (1 + result) / 2.0  # for the side that makes the last move
     for ply in range(count - 1, -1, -1):
         memcpy(&score, plies + 4 * ply + 2, 2)
-        chances[ply] = hindsight * later + (1 - hindsight) / (1 + exp(-score / <double>POINTS_PER_LOG_ODDS))
+        chances[ply] = hindsight * later + (1 - hindsight) / (1 + exp(-score / <double>SCORE_PER_LOG_ODDS))
         later = 1 - chances[ply]
 
 

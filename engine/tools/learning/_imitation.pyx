@@ -2,25 +2,25 @@
 
 cimport cython
 from libc.math cimport expf, logf, lrintf
-from libc.stdint cimport int16_t
+from libc.stdint cimport int16_t, int64_t
 from libc.string cimport memcpy
 
-from cython_ext.board cimport Board, copy_board, in_check, is_capture, make, release
+from cython_ext.board cimport Board, copy_board, make, release
 from cython_ext.movegen cimport is_legal, quiets
 from cython_ext.pieces cimport MAX_MOVES, move_t
 from cython_ext.position cimport Position
 from cython_ext.score cimport is_decisive
-from searchers.alphabeta._policy cimport FEATURES, LIKELIER, WEIGHTS, Outlook, find_features, look_round
+from searchers.alphabeta._policy cimport FEATURES, LIKELIER, WEIGHTS, Outlook, find_features, is_known, look_round
 
 
 @cython.final
 cdef class Imitator:
-    """Each position is scored before it is learned, so on a first pass the figures are those of unseen positions."""
+    """It scores each position before it learns from it."""
 
     cdef float[WEIGHTS] weights
     cdef Board board
-    cdef public long positions
-    cdef public long hits  # where the likeliest move was the one played
+    cdef public int64_t positions
+    cdef public int64_t hits  # where the likeliest move was the one played
     cdef public double loss
 
     def __dealloc__(self):
@@ -36,7 +36,7 @@ cdef class Imitator:
             if not is_legal(&self.board, ply[0]):
                 raise ValueError("a game holds an illegal move")
             # The random moves of an opening have no score, which counts as decisive.
-            if not (in_check(&self.board) or is_capture(&self.board, ply[0]) or is_decisive(ply[1])):
+            if is_known(&self.board, ply[0]) and not is_decisive(ply[1]):
                 self.learn(ply[0], rate)
             make(&self.board, ply[0])
 

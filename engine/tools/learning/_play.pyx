@@ -10,7 +10,7 @@ from cython_ext.board cimport Board, copy_board, make
 from cython_ext.evaluator cimport Evaluation, Evaluator
 from cython_ext.exchange cimport exchange_at_least
 from cython_ext.intrinsics cimport atomic_load, atomic_store, next_random, scale_down
-from cython_ext.movegen cimport legal_moves
+from cython_ext.movegen cimport is_legal, legal_moves
 from cython_ext.pieces cimport MAX_MOVES, move_t
 from cython_ext.position cimport Position
 from cython_ext.rules cimport NO_REPETITION, REPETITION_DRAW, REPETITION_WIN, can_declare, fourfold_repetition
@@ -173,5 +173,7 @@ def entering_king_sfen(Position start not None, bytes plies not None):
         memcpy(&ply, <const char*>plies + at * sizeof(Ply), sizeof(Ply))
         if abs(ply.score) < OPEN_SCORE and is_entering(&position.board):
             return position.sfen()
+        if not is_legal(&position.board, ply.move):
+            raise ValueError("a game holds an illegal move")
         make(&position.board, ply.move)
     return None

@@ -3,9 +3,14 @@ from random_endgames import assert_mates
 
 from cython_ext import Position, Rules
 from searchers import Limits, analyse
+from searchers.tree import PRESETS, TreeSearcher
 
 PROBLEM = "9/3B2k2/9/5p3/6N2/3R5/9/9/9 b 2Grb2g4s2n4l3p 1"
 LIMITS = Limits(nodes=160_000)
+
+
+class TreeAlone(TreeSearcher):
+    mix = PRESETS["hybrid"]
 
 
 def test_hybrid_plays_the_mate_that_the_solver_finds():
@@ -17,11 +22,14 @@ def test_hybrid_plays_the_mate_that_the_solver_finds():
 
 @pytest.mark.parametrize(("rules", "multipv"), [(Rules(max_moves=6), 1), (Rules(), 2)])
 def test_the_tree_searches_when_the_mate_is_too_late_or_more_lines_are_wanted(rules, multipv):
-    found = analyse(Position(PROBLEM, rules), LIMITS._replace(multipv=multipv), "hybrid")
-    assert found.nodes > LIMITS.nodes / 16 and len(found.lines) == multipv
+    position, limits = Position(PROBLEM, rules), LIMITS._replace(multipv=multipv)
+    found = analyse(position, limits, "hybrid")
+    assert len(found.lines) == multipv
+    assert found.lines == analyse(position, limits, TreeAlone).lines if multipv > 1 else found.lines[0].mate is None
 
 
 def test_the_tree_searches_a_position_that_has_come_round_again(gui):
     gui.configure({"Searcher": "hybrid"})
     first, again = (gui.go(f"sfen {PROBLEM[:-1]}{number}", "nodes 160000") for number in (1, 5))
-    assert first.last("nodes") <= LIMITS.nodes / 16 < again.last("nodes")
+    by_solver, by_tree = (analyse(Position(PROBLEM), LIMITS, searcher).nodes for searcher in ("hybrid", TreeAlone))
+    assert first.last("nodes") == by_solver != by_tree == again.last("nodes")

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from paper_games import Paper, at, visits
 
+from cython_ext import Position
 from searchers.tree import PRESETS, Mix, grow
 
 GREEDY = Mix(leaf="evaluate", expansion="all", exploration="none")
@@ -182,3 +183,13 @@ def test_depth_first_visits_as_uct_does_with_less_climbing():
 def test_nonsense_is_refused_by_name(parts, cause):
     with pytest.raises(ValueError, match=cause):
         Mix(**parts)
+
+
+def test_neglected_moves_are_not_made_and_start_below_the_best():
+    mix = replace(GREEDY, backup="minimax")
+    position = Position("4k4/1r1b5/9/9/9/9/9/9/4K4 b N 1")
+    every, few = (grow(position, replace(mix, neglect=n), simulations=1).root for n in (30_000, 3))
+    judged, guessed = ({str(child.move): child.value for child in root.children} for root in (every, few))
+    assert judged.keys() == guessed.keys()
+    assert guessed["N*7d"] == judged["N*7d"] == max(guessed.values())
+    assert sum(guessed[move] != judged[move] for move in judged) > len(judged) / 2

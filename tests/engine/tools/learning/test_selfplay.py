@@ -12,8 +12,8 @@ from cython_ext import Handcrafted, Position, load_network
 from cython_ext.notation import move_text
 from engine.paths import CHECKOUT
 from engine.tools import selfplay
-from engine.tools.learning._play import Player, play_game
-from engine.tools.learning.games import play_match
+from engine.tools.learning._play import Player, entering_king_sfen, play_game
+from engine.tools.learning.games import play_match, self_play
 from engine.tools.learning.records import DataError, Game, GameWriter, read_records
 
 GAMES = [Game("", bytes(range(4 * n, 8 * n)), n % 3 - 1) for n in range(1, 9)]
@@ -126,3 +126,16 @@ def test_a_halted_player_breaks_off_a_search_that_would_take_hours():
     threading.Timer(0.2, player.halt).start()
     with pytest.raises(InterruptedError):
         play_game(Position(), player, player, 1)
+
+
+def test_a_game_with_an_entering_king_is_played_again_from_there(tmp_path):
+    with GameWriter(tmp_path / "games", pytest.fail) as writer:
+        self_play(writer, load_network(), 20_000, 100, 1, "entering", lambda: None)
+    games, _ = games_in(tmp_path / "games")
+    firsts = [at for at, game in enumerate(games) if not game.sfen and entering_king_sfen(Position(), game.plies)]
+    assert firsts
+    for at in firsts:
+        sfen = entering_king_sfen(Position(), games[at].plies)
+        ranks = sfen.split()[0].split("/")
+        assert "K" in "".join(ranks[:4]) or "k" in "".join(ranks[5:])
+        assert [game.sfen for game in games[at + 1 : at + 3]] == [sfen, sfen]
