@@ -1,4 +1,4 @@
-"""Alpha-beta with Lazy SMP: every thread searches the whole tree, and they meet in the table and in their claims.
+"""Alpha-beta with Lazy SMP: every thread searches the whole tree, and they meet only in the table.
 
 Read `_deepening.pyx` for the root, `_search.pyx` for a node, and `_quiescence.pyx` for the leaves.
 """
@@ -8,7 +8,6 @@ from __future__ import annotations
 from functools import partial
 
 from cython_ext import Move, TranspositionTable
-from searchers.alphabeta._claims import Claims
 from searchers.alphabeta._deepening import Deepener
 from searchers.alphabeta._gossip import Gossip, hear
 from searchers.post import Distributed, Post, relaying
@@ -27,7 +26,6 @@ class AlphaBeta(Distributed):
 
     def __init__(self) -> None:
         self._deepeners: dict[int, Deepener] = {}
-        self._claims = Claims()
 
     def clear(self) -> None:
         self._deepeners = {}
@@ -36,7 +34,7 @@ class AlphaBeta(Distributed):
         # Each thread keeps its history from move to move.
         if thread.thread_id not in self._deepeners:
             self._deepeners[thread.thread_id] = Deepener(self._selective)
-        self._deepeners[thread.thread_id].run(thread, self._gossip, self._claims if thread.thread_count > 1 else None)
+        self._deepeners[thread.thread_id].run(thread, self._gossip)
 
     def _think_with(self, main: SearchThread, post: Post) -> Move:
         self._gossip = Gossip()

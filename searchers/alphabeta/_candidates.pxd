@@ -1,4 +1,4 @@
-# For each of a node's moves: whether to search it, when, and how much less deep.
+# For each of a node's moves: whether to search it, and how much less deep.
 
 cimport searchers.alphabeta._tuning as tuning
 from cython_ext.board cimport in_check, is_capture, key_after, piece_after
@@ -7,9 +7,8 @@ from cython_ext.exchange cimport exchange_at_least
 from cython_ext.pieces cimport move_t
 from cython_ext.score cimport INFINITE, MAX_EVAL, is_decisive
 from cython_ext.table cimport LOWER, prefetch_entry
-from searchers.alphabeta._claims cimport is_claimed
 from searchers.alphabeta._history cimport capture_history, quiet_history
-from searchers.alphabeta._node cimport MAX_PUT_OFF, Candidate, Node
+from searchers.alphabeta._node cimport Candidate, Node
 from searchers.alphabeta._picker cimport Picker, next_move, surprise
 from searchers.alphabeta._reduction cimport base_reduction
 
@@ -65,28 +64,13 @@ cdef inline bint is_futile(Node* node, Candidate* candidate) noexcept nogil:
     return not exchange_at_least(node.board, candidate.move, -max(0, loss))
 
 
-cdef inline bint shares_work(Node* node) noexcept nogil:
-    """The first move is left to all threads, as it often settles the node."""
-    return node.worker.claims != NULL and node.depth >= tuning.CLAIM_DEPTH and node.tried > 1
-
-
-cdef inline bint puts_off(Node* node, Candidate* candidate) noexcept nogil:
-    if not shares_work(node) or node.put_off_count == MAX_PUT_OFF:
-        return False
-    if not is_claimed(node.worker.claims, key_after(node.board, candidate.move)):
-        return False
-    node.put_off[node.put_off_count] = candidate[0]
-    node.put_off_count += 1
-    return True
-
-
 cdef inline bint next_candidate(Node* node, Picker* picker, Candidate* candidate) noexcept nogil:
-    """The next move that is worth a search, and at last those that other threads were searching."""
+    """The next move that is worth a search."""
     cdef move_t move
     while True:
         move = next_move(picker, &node.worker.history, &node.context, node.board)
         if not move:
-            break
+            return False
         if move == node.frame.excluded:
             continue
         node.tried += 1
@@ -96,13 +80,7 @@ cdef inline bint next_candidate(Node* node, Picker* picker, Candidate* candidate
             picker.skip_quiets = has_tried_enough(node)
             if is_futile(node, candidate):
                 continue
-        if not puts_off(node, candidate):
-            return True
-    if not node.put_off_count:
-        return False
-    node.put_off_count -= 1
-    candidate[0] = node.put_off[node.put_off_count]
-    return True
+        return True
 
 
 cdef inline int late_move_reduction(Node* node, Candidate* candidate, bint table_move_captures) noexcept nogil:

@@ -13,7 +13,6 @@ from cython_ext.pieces cimport NO_MOVE, target_of
 from cython_ext.position cimport Move, wrap_move
 from cython_ext.score cimport INFINITE, MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, is_decisive
 from cython_ext.system cimport map_pages, unmap_pages
-from searchers.alphabeta._claims cimport Claims
 from searchers.alphabeta._gossip cimport Gossip
 from searchers.alphabeta._history cimport Context, context_of, quiet_history
 from searchers.alphabeta._policy cimport find_surprises
@@ -229,14 +228,13 @@ cdef class Deepener:
                 return
             sort_in(&self.root, first)
 
-    def run(self, SearchThread thread not None, Gossip gossip=None, Claims claims=None):
+    def run(self, SearchThread thread not None, Gossip gossip=None):
         """Search ever deeper, and report, until a limit is reached."""
         cdef move_t[MAX_MOVES] moves
         if self.running:
             raise RuntimeError("this search is already running on another thread")
         self.running = True
         self.worker.gossip = NULL if gossip is None else &gossip.ring
-        self.worker.claims = NULL if claims is None else &claims.keys[0]
         try:
             self.begin(moves, self.attach(thread, moves, MAX_PLY + 2))
             lines = max(1, min(thread.limits.multipv, self.root.count))

@@ -7,7 +7,6 @@ from searchers.alphabeta._worker cimport Frame, Recall, Worker
 
 cdef enum:
     MAX_BLAMED = 32
-    MAX_PUT_OFF = 16
 
 cdef struct Candidate:
     move_t move
@@ -36,5 +35,3 @@ cdef struct Node:
     move_t best_move
     int failure_count
     move_t[MAX_BLAMED] failures  # moves that were searched and were not the best
-    int put_off_count
-    Candidate[MAX_PUT_OFF] put_off

@@ -7,8 +7,7 @@ from cython_ext.pieces cimport NO_MOVE, PASS, move_t
 from cython_ext.rules cimport has_entered
 from cython_ext.score cimport INFINITE, MATE, NO_SCORE, is_decisive, is_mated
 from cython_ext.table cimport EXACT, LOWER, NO_BOUND, UPPER, prefetch_entry
-from searchers.alphabeta._candidates cimport late_move_reduction, next_candidate, quiet_ceiling, shares_work
-from searchers.alphabeta._claims cimport claim, give_up_claim
+from searchers.alphabeta._candidates cimport late_move_reduction, next_candidate, quiet_ceiling
 from searchers.alphabeta._gossip cimport WORTH_TELLING, tell
 from searchers.alphabeta._history cimport context_of, note_swing
 from searchers.alphabeta._lessons cimport learn_from_table, praise_last_move, update_correction, update_history
@@ -152,16 +151,12 @@ cdef inline int search_move(Node* node, move_t move, int depth, int reduction) n
     cdef int score = node.alpha + 1, reduced = min(depth, max(1, depth - reduction))
     node.frame.tried = node.tried
     play(node.worker, move)
-    if shares_work(node):
-        claim(node.worker.claims, key_of(node.board.now))
     if node.tried > 1 and reduced < depth:
         score = null_window(node, node.alpha + 1, reduced, True)
     if score > node.alpha and (node.tried > 1 or not node.is_pv):
         score = null_window(node, node.alpha + 1, depth, not node.cut_node)
     if score > node.alpha and node.is_pv:
         score = -search(node.worker, -node.beta, -node.alpha, depth, node.ply + 1, False)
-    if shares_work(node):
-        give_up_claim(node.worker.claims, key_of(node.board.now))
     unmake(node.board)
     return score
 
@@ -185,7 +180,7 @@ cdef inline int search_moves(Node* node) noexcept nogil:
     cdef Candidate candidate
     cdef move_t move
     cdef int depth, score, cutoff = NO_SCORE
-    node.tried = node.failure_count = node.put_off_count = 0
+    node.tried = node.failure_count = 0
     node.best, node.best_move = -INFINITE, NO_MOVE
     node.frame[1].killer = NO_MOVE
     start_picking(&picker, node.known.move, node.frame.killer, not selective)

@@ -1,6 +1,6 @@
 # One thread's state, and the steps that the main search and quiescence have in common.
 
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
 from cython_ext.board cimport Board, in_check, key_after, key_of, make
@@ -39,7 +39,6 @@ cdef struct Worker:
     void* evaluator  # an Evaluator that the owner keeps alive
     Meter* meter
     Ring* gossip  # for other ranks, or NULL
-    int64_t* claims  # of all threads, or NULL when there is only one
     bint selective
     int root_depth
     int seldepth

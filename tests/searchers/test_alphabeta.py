@@ -24,7 +24,7 @@ def test_without_pruning_the_scores_are_those_of_minimax():
         assert [line.score for line in quick.lines] == [line.score for line in plain.lines], position
 
 
-def test_threads_that_put_off_each_others_moves_lose_none():
+def test_without_pruning_four_threads_agree_with_one():
     searcher, pool, limits = Unpruned(), ThreadPool(4, lambda: None), Limits(depth=5)
     for position in [position.copy() for position in varied_positions(2, 40) if position.perft(2) < 1500][::6]:
         workers = pool.workers_for(searcher, on_clock=False)
