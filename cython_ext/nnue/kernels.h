@@ -114,7 +114,8 @@ static inline int kd_available_kernels(const kd_kernels **sets) {
     int count = 0;
     if (__get_cpuid(1, &a, &b, &c, &d) && c & bit_OSXSAVE) __asm__("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
     if (!__get_cpuid_count(7, 0, &a, &b, &c, &d)) b = c = 0;
-    if ((saved & 0xE6) == 0xE6 && b & bit_AVX512F && b & bit_AVX512BW && c & bit_AVX512VNNI)
+    /* Xeons from before VBMI slow their clock for any 512-bit instruction, by more than the kernels gain. */
+    if ((saved & 0xE6) == 0xE6 && b & bit_AVX512F && b & bit_AVX512BW && c & bit_AVX512VNNI && c & bit_AVX512VBMI)
         sets[count++] = &kd_avx512_kernels;
     if ((saved & 6) == 6 && b & bit_AVX2) sets[count++] = &kd_avx2_kernels;
     sets[count++] = &kd_plain_kernels;
