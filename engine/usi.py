@@ -29,6 +29,7 @@ from engine.task import AT_ONCE, NEVER, Steps, Task, now
 from engine.threads import SWITCH_SECONDS, describe
 from engine.turn import Turn
 from engine.writer import Writer
+from searchers.alphabeta import _policy
 
 # ShogiGUI gives up on `readyok` unless it hears something.
 _KEEP_ALIVE_SECONDS = 5.0
@@ -68,6 +69,8 @@ class _UsiLoop:
         self._idle_since = now()
         self._exit_at = NEVER
 
+        if _policy.FAULT:
+            writer.error(_policy.FAULT)
         self._set_up_seconds = set_up_seconds(writer)
         registry = load_searchers(writer, self._set_up_seconds / 2)
         self._options = Options(registry)

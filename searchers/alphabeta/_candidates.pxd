@@ -46,6 +46,12 @@ cdef inline int quiet_ceiling(Node* node) noexcept nogil:
     return node.frame.static_eval + tuning.HOPELESS_BASE + tuning.HOPELESS_PER_DEPTH * max(0, node.depth - 2)
 
 
+cdef inline void skip_hopeless_quiets(Node* node, Picker* picker) noexcept nogil:
+    cdef int ceiling = quiet_ceiling(node)
+    if ceiling <= node.alpha:
+        picker.checks_only, node.best = True, ceiling
+
+
 cdef inline bint is_futile(Node* node, Candidate* candidate) noexcept nogil:
     """It gives away too much, is too unlikely, or starts too far below alpha, for the depth left."""
     if candidate.checks:

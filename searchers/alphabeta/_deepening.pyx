@@ -104,7 +104,7 @@ cdef void aspirate(Worker* worker, Root* root, int first, int depth) noexcept no
     cdef int width = tuning.ASPIRATION_WINDOW + abs(score) // 16
     if depth >= tuning.ASPIRATION_DEPTH and root.moves[first].depth and not is_decisive(score):
         alpha, beta = max(score - width, -INFINITE), min(score + width, INFINITE)
-    # A move that fails high has won the iteration at full depth. By how much is found a little less deep.
+    # A move that fails high at full depth is good enough to play. So the next pass is a little less deep.
     cdef int eased = 0
     while True:
         score = search_root(worker, root, first, alpha, beta, depth, eased)

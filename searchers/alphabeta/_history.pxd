@@ -90,6 +90,7 @@ cdef inline void reward_last_move(History* history, const Board* board, int bonu
 
 cdef inline void note_swing(History* history, const Board* board, int swing) noexcept nogil:
     """A quiet move that raised the evaluation is worth trying early. Most lower it, as they hand over the turn."""
-    cdef int bonus = max(-300, min(swing + 100, 300)) * tuning.SWING_SHARE >> 4
+    cdef int bonus = max(-tuning.SWING_LIMIT, min(swing + tuning.SWING_OFFSET, tuning.SWING_LIMIT))
+    bonus = bonus * tuning.SWING_SHARE >> 4
     if follows_quiet_move(board):
         nudge(&history.quiet[board.turn ^ 1][board.now.move], bonus, tuning.HISTORY_LIMIT)

@@ -6,6 +6,7 @@ from libc.string cimport memcpy, memset
 from cython_ext.pieces cimport file_of, rank_of
 
 import struct
+import warnings
 import zlib
 from pathlib import Path
 
@@ -37,5 +38,15 @@ cdef void fill_bearings() noexcept:
                 policy.bearings[side][origin][square] = 17 * aside + 8 + (-ahead if side else ahead)
 
 
+cdef load_shipped():
+    """Returns what is wrong with it, if anything. With every weight at zero the search is weaker, but plays."""
+    try:
+        load_policy(SHIPPED)
+    except (OSError, ValueError) as error:
+        fault = f"{error}; the search is weaker until {SHIPPED.name} is restored"
+        warnings.warn(fault, RuntimeWarning)
+        return fault
+
+
 fill_bearings()
-load_policy(SHIPPED)
+FAULT = load_shipped()

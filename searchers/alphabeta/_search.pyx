@@ -7,7 +7,7 @@ from cython_ext.pieces cimport NO_MOVE, PASS, move_t
 from cython_ext.rules cimport has_entered
 from cython_ext.score cimport INFINITE, MATE, NO_SCORE, is_decisive, is_mated
 from cython_ext.table cimport EXACT, LOWER, NO_BOUND, UPPER, prefetch_entry
-from searchers.alphabeta._candidates cimport late_move_reduction, next_candidate, quiet_ceiling
+from searchers.alphabeta._candidates cimport late_move_reduction, next_candidate, skip_hopeless_quiets
 from searchers.alphabeta._gossip cimport WORTH_TELLING, tell
 from searchers.alphabeta._history cimport context_of, note_swing
 from searchers.alphabeta._lessons cimport learn_from_table, praise_last_move, update_correction, update_history
@@ -184,8 +184,8 @@ cdef inline int search_moves(Node* node) noexcept nogil:
     node.best, node.best_move = -INFINITE, NO_MOVE
     node.frame[1].killer = NO_MOVE
     start_picking(&picker, node.known.move, node.frame.killer, not selective)
-    if selective and quiet_ceiling(node) <= node.alpha:
-        picker.checks_only, node.best = True, quiet_ceiling(node)
+    if selective:
+        skip_hopeless_quiets(node, &picker)
     while node.alpha < node.beta and next_candidate(node, &picker, &candidate):
         move = candidate.move
         depth = node.depth - 1

@@ -73,6 +73,8 @@ cdef enum:
     TABLE_HIT_SHARE = 14  # +-9
     SURVIVOR_SHARE = 14  # +-9
     REFUTED_SHARE = 6  # +-8
+    SWING_OFFSET = 100
+    SWING_LIMIT = 300
     SWING_SHARE = 28  # +-34
     MERIT_PER_LIKELIHOOD = 397  # +-110
     CHECK_BONUS = 1808  # +-4000

@@ -13,4 +13,5 @@ cdef struct Verdict:  # for the side to move
 cdef Verdict judge_leaf(Game game, const Parts* parts, uint64_t* seed) noexcept nogil
 
 # Give each edge of the position's node that has no visit its first visit and value.
-cdef Verdict judge_children(Game game, const Parts* parts, uint64_t* seed, Node* node) noexcept nogil
+# The root neglects no move: a guess could outlast every real score, and be played.
+cdef Verdict judge_children(Game game, const Parts* parts, uint64_t* seed, Node* node, bint is_root) noexcept nogil

@@ -149,7 +149,7 @@ cdef Verdict judge_leaf(Game game, const Parts* parts, uint64_t* seed) noexcept 
     return Verdict(chance_of(best), <int>best if fabsf(best) >= MATE_BOUND else NO_SCORE)
 
 
-cdef Verdict judge_children(Game game, const Parts* parts, uint64_t* seed, Node* node) noexcept nogil:
+cdef Verdict judge_children(Game game, const Parts* parts, uint64_t* seed, Node* node, bint is_root) noexcept nogil:
     cdef move_t[MAX_MOVES] moves
     cdef Edge* untried[MAX_MOVES]
     cdef Appraisal[MAX_MOVES] found
@@ -159,7 +159,7 @@ cdef Verdict judge_children(Game game, const Parts* parts, uint64_t* seed, Node*
         if not edges_of(node)[i].visits:
             untried[count], moves[count] = &edges_of(node)[i], edges_of(node)[i].move
             count += 1
-    if parts.neglect:
+    if parts.neglect and not is_root:
         appraise_likely(game, parts, seed, moves, count, found)
     else:
         appraise_all(game, parts, seed, moves, count, found)

@@ -91,7 +91,7 @@ cdef float expand(Walker walker, Edge* edge) noexcept nogil:
     if not node:
         return GIVE_UP
     if walker.parts.expansion == ALL_CHILDREN:
-        chance = judge_children(walker.game, &walker.parts, &walker.seed, node).chance
+        chance = judge_children(walker.game, &walker.parts, &walker.seed, node, False).chance
         node.visits, node.mean = 1, chance
     else:
         node.visits, node.mean = edge.visits, 1 - edge.mean
@@ -293,7 +293,7 @@ cdef class Walker:
                 root.visits = min(<int64_t>root.visits + edges_of(root)[i].visits, 1 << 30)
             root.proof = proof_of(root)
             if self.parts.expansion == ALL_CHILDREN:
-                root.mean = judge_children(self.game, &self.parts, &self.seed, root).chance
+                root.mean = judge_children(self.game, &self.parts, &self.seed, root, True).chance
             order_edges(self.game, &self.parts, root)
 
     def walk(self, simulations, milliseconds, nodes=None):

@@ -51,7 +51,7 @@ _ABOUT = {
     "playout_depth": "Plies of a playout that is cut short.",
     "leaf_depth": "Plies of leaf `alphabeta`.",
     "margin": "A move this far below the best gets only a bound.",
-    "neglect": "A quiet move this many times less likely than the likeliest starts with a guess.",
+    "neglect": "A quiet move this many times less likely than the likeliest gets a guess; 30,000 is never.",
     "temperature": "With exploration `priors`, a move that scores this much less gets 1/e as much.",
 }
 OPTIONS: tuple[Option, ...] = (

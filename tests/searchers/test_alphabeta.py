@@ -26,7 +26,9 @@ def test_without_pruning_the_scores_are_those_of_minimax():
 
 def test_without_pruning_four_threads_agree_with_one():
     searcher, pool, limits = Unpruned(), ThreadPool(4, lambda: None), Limits(depth=5)
-    for position in [position.copy() for position in varied_positions(2, 40) if position.perft(2) < 1500][::6]:
+    positions = [position.copy() for position in varied_positions(2, 40) if position.perft(2) < 1500][::6]
+    assert positions
+    for position in positions:
         workers = pool.workers_for(searcher, on_clock=False)
         search = _Search(position, position.legal_moves(), limits, TranspositionTable(4), Handcrafted(), workers)
         alone = analyse(position, limits, Unpruned, evaluation=Handcrafted())

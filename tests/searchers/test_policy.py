@@ -63,6 +63,22 @@ def test_a_damaged_file_is_refused_by_name(tmp_path, damage):
         load_policy(tmp_path / "broken")
 
 
+@pytest.mark.parametrize("content", [None, b"KODACHIP"])
+def test_the_engine_plays_on_when_the_shipped_file_is_missing_or_damaged(launch, tmp_path, content):
+    stand_in = tmp_path / SHIPPED.name
+    if content:
+        stand_in.write_bytes(content)
+    script = (
+        "from pathlib import Path; read = Path.read_bytes;"
+        f"Path.read_bytes = lambda path: read(Path({str(stand_in)!r}) if path.name == {SHIPPED.name!r} else path);"
+        "from engine.cli import main; main()"
+    )
+    gui = launch(command=[sys.executable, "-c", script]).start()
+    [error] = [line for line in gui.greeting if line.startswith("info string error")]
+    assert SHIPPED.name in error
+    assert gui.go("startpos", "depth 6").last("depth") == 6
+
+
 def test_the_script_learns_a_policy_from_self_play(tmp_path):
     with GameWriter(tmp_path / "games", pytest.fail) as writer:
         self_play(writer, load_network(), 3000, 100, 1, "policy", lambda: None)

@@ -1,4 +1,3 @@
-import pytest
 from random_endgames import assert_mates
 
 from cython_ext import Position, Rules
@@ -20,12 +19,16 @@ def test_hybrid_plays_the_mate_that_the_solver_finds():
     assert_mates(PROBLEM, found.lines[0].pv)
 
 
-@pytest.mark.parametrize(("rules", "multipv"), [(Rules(max_moves=6), 1), (Rules(), 2)])
-def test_the_tree_searches_when_the_mate_is_too_late_or_more_lines_are_wanted(rules, multipv):
-    position, limits = Position(PROBLEM, rules), LIMITS._replace(multipv=multipv)
+def test_a_mate_past_the_move_limit_is_not_claimed():
+    found = analyse(Position(PROBLEM, Rules(max_moves=6)), LIMITS, "hybrid")
+    assert found.lines[0].mate is None
+
+
+def test_the_tree_searches_when_more_lines_are_wanted():
+    position, limits = Position(PROBLEM), LIMITS._replace(multipv=2)
     found = analyse(position, limits, "hybrid")
-    assert len(found.lines) == multipv
-    assert found.lines == analyse(position, limits, TreeAlone).lines if multipv > 1 else found.lines[0].mate is None
+    assert len(found.lines) == 2
+    assert found.lines == analyse(position, limits, TreeAlone).lines
 
 
 def test_the_tree_searches_a_position_that_has_come_round_again(gui):

@@ -185,11 +185,25 @@ def test_nonsense_is_refused_by_name(parts, cause):
         Mix(**parts)
 
 
+def first_values(sfen, neglect):
+    """Of the root's moves, and of the replies to the one that a single simulation opens."""
+    root = grow(Position(sfen), replace(GREEDY, backup="minimax", neglect=neglect), simulations=1).root
+    opened = next(child for child in root.children if child.children)
+    others = [child for child in root.children if child is not opened]
+    return ({str(child.move): child.value for child in children} for children in (others, opened.children))
+
+
 def test_neglected_moves_are_not_made_and_start_below_the_best():
-    mix = replace(GREEDY, backup="minimax")
-    position = Position("4k4/1r1b5/9/9/9/9/9/9/4K4 b N 1")
-    every, few = (grow(position, replace(mix, neglect=n), simulations=1).root for n in (30_000, 3))
-    judged, guessed = ({str(child.move): child.value for child in root.children} for root in (every, few))
+    sfen = "4k4/1r1b5/9/9/9/9/9/9/4K4 b Nnp 1"
+    (_, judged), (_, guessed) = first_values(sfen, 30_000), first_values(sfen, 3)
     assert judged.keys() == guessed.keys()
-    assert guessed["N*7d"] == judged["N*7d"] == max(guessed.values())
+    best = max(guessed, key=guessed.get)
+    assert guessed[best] == judged[best]
     assert sum(guessed[move] != judged[move] for move in judged) > len(judged) / 2
+
+
+def test_the_root_neglects_no_move():
+    sfen = "4k4/1r1b5/9/9/9/9/9/9/4K4 b N 1"
+    (judged, _), (also_judged, _) = first_values(sfen, 30_000), first_values(sfen, 3)
+    assert len(judged) > 50
+    assert also_judged == judged
