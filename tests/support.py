@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import tempfile
+import time
 
 import cshogi
 import pytest
@@ -77,6 +78,13 @@ def legal_moves(position):
     board = cshogi.Board()
     board.set_position(position)
     return {cshogi.move_to_usi(move) for move in board.legal_moves}
+
+
+def eventually(condition, seconds=60):
+    deadline = now() + seconds
+    while not condition() and now() < deadline:
+        time.sleep(0.02)
+    return condition()
 
 
 def pv_of(line):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from random_networks import Ours
-from support import MATE_IN_ONE, MATSURI, bestmoves, errors, legal_moves, needs_mpi
+from support import MATE_IN_ONE, MATSURI, bestmoves, errors, eventually, legal_moves, needs_mpi
 
 pytestmark = [needs_mpi, pytest.mark.skipif(sys.platform != "linux", reason="it finds the ranks in /proc")]
 
@@ -42,10 +42,7 @@ def ranks_of(gui):
 
 
 def assert_they_end(pids):
-    deadline = time.monotonic() + 20
-    while any(map(status_of, pids)) and time.monotonic() < deadline:
-        time.sleep(0.02)
-    assert pids and not any(map(status_of, pids))
+    assert pids and eventually(lambda: not any(map(status_of, pids)), seconds=20)
 
 
 def assert_it_plays_alone(gui, cause):
@@ -69,7 +66,8 @@ def test_a_lost_rank_costs_one_error_and_isready_brings_it_back(launch, searcher
     gui = launch().start(Searcher=searcher, Ranks=2)
     family, old = descendants(gui.process.pid), ranks_of(gui)
     gui.send(f"position {MATSURI}", "go btime 0 wtime 0 byoyomi 600")
-    gui.until("info")
+    # In mid-search. A slow build's first `info` may come only with the move.
+    time.sleep(0.2)
     os.kill(old[victim], getattr(signal, blow))
     lines = gui.until("bestmove")
     lines += [] if errors(lines) else gui.until("info string error")
@@ -118,8 +116,9 @@ def test_the_ranks_follow_the_options_and_the_game(launch, tmp_path):
     # No isready: `go` starts them.
     gui.send("setoption name Ranks value 3", f"setoption name HostFile value {tmp_path / 'hosts'}")
     assert not errors(gui.go("startpos", "movetime 20").lines)
+    # The move does not wait for them.
+    assert eventually(lambda: len(ranks_of(gui)) == 3, seconds=20)
     ranks = ranks_of(gui)
-    assert len(ranks) == 3
 
     # A rook down, Black is glad to repeat.
     game = "sfen 4k4/9/r8/9/9/9/9/9/4K4 b - 1 moves" + " 5i4i 5a4a 4i5i 4a5a" * 3

@@ -4,11 +4,11 @@ import shlex
 import signal
 import subprocess
 import sys
-import time
 from xml.etree import ElementTree
 
 import pytest
 from cshogi import KIF
+from support import eventually
 
 from engine.paths import CHECKOUT, KODACHI
 from engine.tools.match import main
@@ -85,13 +85,6 @@ def is_running(pid):
     command, env = ["ps", "-o", "stat=", "-p", str(pid)], {**os.environ, "LD_PRELOAD": ""}
     state = subprocess.run(command, env=env, capture_output=True, text=True).stdout.strip()
     return bool(state) and not state.startswith("Z")
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
 
 
 def test_a_round_robin_plays_each_opening_with_both_colours(match, out, stand_in, capsys):
