@@ -1,6 +1,6 @@
 """Prints docs/options.md from the options' declarations: `.venv/bin/python .ci/options.py >docs/options.md`."""
 
-from engine.options import ALIASES, Options
+from engine.core.options import ALIASES, Options
 from searchers import Check, Combo, Option, Spin
 from searchers.registry import Registry
 

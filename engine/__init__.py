@@ -1,3 +1,3 @@
-"""The USI engine around the searchers. `engine.usi` is the place to start reading."""
+"""The USI engine around the searchers. `engine.usi.loop` is the place to start reading."""
 
 __version__ = "0.1.0"

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from engine import __version__
-from engine.pipes import drop_unwritable_output, fill_closed_streams
+from engine.system.pipes import drop_unwritable_output, fill_closed_streams
 
 _TOOLS = {
     "bench": "measure perft, search speed and thread scaling, alone or against another engine",
@@ -63,7 +63,7 @@ def _usage() -> str:
 
 
 def _speak_usi() -> NoReturn:
-    from engine.usi import serve
+    from engine.usi.loop import serve
 
     # An orderly exit would wait for any thread that a plug-in has left running.
     try:

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import IO
 
 from engine import launcher
-from engine.locks import try_to_lock
+from engine.system.locks import try_to_lock
 
 _ROOT = Path(launcher.ROOT)
 _VENV = Path(launcher.VENV)

@@ -21,14 +21,14 @@ from support import MATE_IN_ONE, MATSURI, Gui, bestmoves, errors
 
 from cython_ext import Handcrafted, IllegalMoveError, NetworkError, NotationError, Position, Rules, load_network
 from cython_ext import TranspositionTable as Table
-from engine import clock, parsing
 from engine.book.choice import choose
 from engine.book.files import open_book
 from engine.book.large import LargeBook
 from engine.book.syntax import BookError
 from engine.cluster.launch import ClusterError, read_hosts
-from engine.options import Options
-from engine.textfile import TextError
+from engine.core import clock
+from engine.core.options import Options
+from engine.system.textfile import TextError
 from engine.tools.learning._play import Player, play_game
 from engine.tools.learning.dataset import Dataset
 from engine.tools.learning.records import DataError, Game, GameWriter
@@ -37,6 +37,7 @@ from engine.tools.match.openings import read_openings
 from engine.tools.match.ratings import Sprt, scores
 from engine.tools.match.report import report
 from engine.tools.terminal import UserError
+from engine.usi import parsing
 from searchers import Limits, analyse
 from searchers.dfpn import MateSolver
 from searchers.registry import Registry

@@ -8,8 +8,8 @@ import time
 import cshogi
 import pytest
 
-from engine.paths import CHECKOUT, KODACHI
-from engine.task import now
+from engine.core.task import now
+from engine.system.paths import CHECKOUT, KODACHI
 from engine.tools.client import UsiClient
 
 MATE_IN_ONE = "sfen 4k4/9/4P4/9/9/9/9/9/4K4 b G 1"

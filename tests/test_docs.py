@@ -10,7 +10,7 @@ from os import environ
 import pytest
 from support import bestmoves, errors, legal_moves
 
-from engine.paths import CHECKOUT, KODACHI
+from engine.system.paths import CHECKOUT, KODACHI
 from searchers.tree.mix import OPTIONS
 
 PAGES = [*sorted(CHECKOUT.glob("README*.md")), *sorted((CHECKOUT / "docs").glob("*.md"))]

@@ -8,7 +8,7 @@ import sys
 import fuzzers
 import pytest
 
-from engine.paths import CHECKOUT
+from engine.system.paths import CHECKOUT
 
 
 @pytest.mark.parametrize("parser", fuzzers.REFUSALS)

@@ -5,7 +5,7 @@ import re
 import pytest
 from Cython.Build.Dependencies import create_dependency_tree
 
-from engine.paths import CHECKOUT
+from engine.system.paths import CHECKOUT
 
 _IMPORT = re.compile(r"(?m)^\s*(?:from\s+([\w.]+)\s+c?import\s+(\([^)]*\)|.*)|c?import\s+([\w.]+))")
 HEAVY = ("numpy", "rich", "matplotlib", "torch")
@@ -27,7 +27,7 @@ def is_within(name, packages):
 
 def test_cimports_and_imports_in_functions_are_seen():
     assert ("searchers/alphabeta/_search.pyx", "cython_ext.board.unmake_pass") in imports_of("searchers")
-    assert ("engine/cli.py", "engine.usi.serve") in imports_of("engine")
+    assert ("engine/cli.py", "engine.usi.loop.serve") in imports_of("engine")
     assert not [
         name for package in ("engine", "searchers", "cython_ext") for _, name in imports_of(package) if name[0] == "."
     ]

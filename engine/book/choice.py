@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from cython_ext import Move, NotationError, Position
 from engine.book.files import Book
 from engine.book.syntax import Entry, parse_key
-from engine.info import playable
-from engine.options import DEEPEST, Settings
+from engine.core.options import DEEPEST, Settings
+from engine.usi.info import playable
 from searchers import Line
 
 # Beyond it a score would be shown as a mate, which nobody has proved to us.

@@ -10,7 +10,7 @@ from pathlib import Path
 from engine.book.large import LargeBook
 from engine.book.small import SmallBook
 from engine.book.syntax import BookError, content, is_move, parse_key
-from engine.textfile import utf16_encoding
+from engine.system.textfile import utf16_encoding
 
 Book = SmallBook | LargeBook
 

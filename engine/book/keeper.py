@@ -10,11 +10,11 @@ from cython_ext import Move, Position
 from engine.book.choice import choose
 from engine.book.files import Book, open_book
 from engine.book.syntax import BookError
-from engine.options import Settings
-from engine.paths import beside_launcher
-from engine.task import NEVER, Steps
-from engine.threads import Job, JobThread
-from engine.writer import Writer
+from engine.core.options import Settings
+from engine.core.task import NEVER, Steps
+from engine.core.threads import Job, JobThread
+from engine.system.paths import beside_launcher
+from engine.usi.writer import Writer
 from searchers import Line
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from queue import Empty, Queue
 
 from engine.cluster.orders import Message, decode, encode
-from engine.task import now
+from engine.core.task import now
 
 _WATCH_SECONDS = 0.1
 _SECONDS_TO_LEAVE = 0.5

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cython_ext import Move
 from engine.cluster import orders
 from engine.cluster.crew import Crew
-from engine.task import NEVER, now
+from engine.core.task import NEVER, now
 from searchers import Searcher, SearchThread
 
 _LOOK_SECONDS = 0.002

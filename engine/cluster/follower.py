@@ -10,7 +10,7 @@ from engine.cluster.link import Link, Parcel
 from engine.cluster.member import DONE, ORDER, PULSE, STOP, Member
 from engine.cluster.orders import Message
 from engine.cluster.workshop import Workshop
-from engine.task import now
+from engine.core.task import now
 
 # MPI waits by spinning, so an idle rank polls instead, and ever more seldom.
 _SHORTEST_NAP = 0.0005

@@ -15,10 +15,10 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 
-from engine.memory import spare_megabytes
-from engine.options import MOST_RANKS
-from engine.paths import CHECKOUT, how_to_install
-from engine.textfile import TextError, read_lines
+from engine.core.options import MOST_RANKS
+from engine.system.memory import spare_megabytes
+from engine.system.paths import CHECKOUT, how_to_install
+from engine.system.textfile import TextError, read_lines
 
 _HOST = re.compile(r"(\w[\w.-]{0,252})(?:(?:\s*:\s*|\s+slots\s*=\s*)([1-9][0-9]{0,4}))?", re.ASCII)
 _LONGEST_HOST_FILE = 1 << 20

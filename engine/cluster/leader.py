@@ -14,7 +14,7 @@ from engine.cluster.link import Link, Parcel
 from engine.cluster.member import DONE, ORDER, STOP, Member
 from engine.cluster.orders import Message
 from engine.cluster.workshop import Workshop
-from engine.task import NEVER, now
+from engine.core.task import NEVER, now
 from searchers import Line
 
 # The move waits this long for the others' last node counts.

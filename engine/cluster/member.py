@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable
 
 from engine.cluster.link import Link, Parcel
-from engine.task import now
+from engine.core.task import now
 
 ORDER, STOP, PULSE, DONE, _FIRST_LETTER = range(5)
 _LETTER_TAGS = 1024

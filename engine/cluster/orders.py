@@ -12,7 +12,7 @@ from typing import Any
 
 import engine
 from cython_ext import EnteringKingRule, Evaluation, Move, Position, Rules
-from engine.paths import CHECKOUT
+from engine.system.paths import CHECKOUT
 from searchers import Line
 
 Message = dict[str, Any]

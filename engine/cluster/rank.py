@@ -6,7 +6,7 @@ import sys
 from engine.cluster.follower import Follower
 from engine.cluster.leader import Leader
 from engine.cluster.link import Link
-from engine.threads import SWITCH_SECONDS
+from engine.core.threads import SWITCH_SECONDS
 
 if __name__ == "__main__":
     sys.setswitchinterval(SWITCH_SECONDS)

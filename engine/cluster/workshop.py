@@ -9,10 +9,10 @@ from cython_ext import Move
 from engine.cluster import orders
 from engine.cluster.member import Member
 from engine.cluster.orders import Message
-from engine.options import Options, Settings
-from engine.resources import Resources
-from engine.task import Steps
-from engine.writer import Writer
+from engine.core.options import Options, Settings
+from engine.core.resources import Resources
+from engine.core.task import Steps
+from engine.usi.writer import Writer
 from searchers import Limits, Line
 from searchers.post import Distributed
 from searchers.registry import Registry

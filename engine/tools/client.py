@@ -14,8 +14,8 @@ from pathlib import Path
 from queue import Empty, Queue
 from typing import IO, NamedTuple, TypeVar
 
-from engine.paths import KODACHI
-from engine.task import now
+from engine.core.task import now
+from engine.system.paths import KODACHI
 from searchers import MATE
 
 _Self = TypeVar("_Self", bound="UsiClient")

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from cython_ext import load_network
 from cython_ext.nnue import files
-from engine.evaluations import HANDCRAFTED, SHIPPED, open_evaluation
+from engine.core.evaluations import HANDCRAFTED, SHIPPED, open_evaluation
 from engine.tools import terminal
 from engine.tools.files import write_atomically
 from engine.tools.learning import steps

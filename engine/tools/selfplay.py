@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.evaluations import SHIPPED, open_evaluation
+from engine.core.evaluations import SHIPPED, open_evaluation
 from engine.tools.learning import steps
 from engine.tools.terminal import run
 

@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cython_ext import Color, Move, Position
-from engine.mate import check_problem
-from engine.paths import CHECKOUT, KODACHI
-from engine.textfile import read_lines
+from engine.core.mate import check_problem
+from engine.records.japanese import move_name
+from engine.records.positions import read_any_position, usi_text
+from engine.system.paths import CHECKOUT, KODACHI
+from engine.system.textfile import read_lines
 from engine.tools import terminal
 from engine.tools.client import UsiClient, errors_in
-from engine.tools.japanese import move_name
-from engine.tools.positions import read_any_position, usi_text
 from engine.tools.terminal import UserError, number
 
 _VERDICTS = {"nomate": "no mate", "timeout": "undecided"}

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import Progress, TextColumn
 
 from cython_ext import NetworkError
-from engine.textfile import TextError
+from engine.system.textfile import TextError
 from engine.tools.client import EngineError
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from cython_ext import Position
-from engine.paths import CHECKOUT, KODACHI
+from engine.system.paths import CHECKOUT, KODACHI
 from engine.tools.client import UsiClient, errors_in
 
 MOVES_A_POSITION = 6

@@ -9,7 +9,7 @@ from functools import cache
 from statistics import median
 
 from cython_ext import Position, load_network
-from engine.paths import CHECKOUT, KODACHI
+from engine.system.paths import CHECKOUT, KODACHI
 from engine.tools.client import UsiClient
 from searchers import MATE, Limits, analyse
 

@@ -7,9 +7,9 @@ import contextlib
 from pathlib import Path
 from statistics import geometric_mean
 
-from engine.paths import CHECKOUT, KODACHI
-from engine.task import now
-from engine.textfile import read_lines
+from engine.core.task import now
+from engine.system.paths import CHECKOUT, KODACHI
+from engine.system.textfile import read_lines
 from engine.tools.client import UsiClient
 from engine.tools.terminal import name_and_value
 

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from cython_ext import Position
-from engine.paths import CHECKOUT, KODACHI
+from engine.system.paths import CHECKOUT, KODACHI
 from engine.tools.client import UsiClient
 
 USUAL = {"plies": 150, "USI_Hash": 256, "Threads": 4}

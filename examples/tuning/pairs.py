@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import cache
 
 from cython_ext import Color, Evaluation, Position, Rules, TranspositionTable, load_network
+from engine.records.positions import read_position
 from engine.tools.match.openings import DrawnOpenings
-from engine.tools.positions import read_position
 from searchers import Limits, Line
 from searchers.alphabeta import AlphaBeta, _tuning
 from searchers.thread import _Search

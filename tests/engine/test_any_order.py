@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pytest
 from support import MATE_IN_ONE, MATED, MATSURI, errors, legal_moves
 
-from engine.task import now
+from engine.core.task import now
 from searchers.registry import Registry
 
 SEARCHERS = list(Registry().classes)

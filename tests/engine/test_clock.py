@@ -3,8 +3,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from cython_ext import Color
-from engine.clock import allot
-from engine.parsing import parse_go
+from engine.core.clock import allot
+from engine.usi.parsing import parse_go
 
 DELAY = 120
 

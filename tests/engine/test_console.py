@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from support import MATSURI, legal_moves
 
-from engine.paths import CHECKOUT, KODACHI
+from engine.system.paths import CHECKOUT, KODACHI
 
 
 def test_d_ends_with_the_sfen(gui):

@@ -4,7 +4,7 @@ from random_networks import Ours, Theirs
 from support import bestmoves, errors, legal_moves
 
 from cython_ext import Handcrafted, Position, load_network
-from engine.paths import CHECKOUT
+from engine.system.paths import CHECKOUT
 
 START = Position()
 

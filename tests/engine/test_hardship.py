@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import MATE_IN_ONE, bestmoves, errors
 
-from engine.paths import CHECKOUT, KODACHI
+from engine.system.paths import CHECKOUT, KODACHI
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it uses Linux's limits and devices")
 GAME = f"isready\nposition {MATE_IN_ONE}\ngo depth 2\n"

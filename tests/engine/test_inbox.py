@@ -1,7 +1,7 @@
 import threading
 
-from engine.inbox import Inbox
-from engine.task import NEVER, now
+from engine.core.task import NEVER, now
+from engine.usi.inbox import Inbox
 
 
 def test_a_timeout_that_is_all_but_over_still_ends():

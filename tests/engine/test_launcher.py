@@ -11,7 +11,7 @@ import pytest
 from support import MATE_IN_ONE
 
 from engine import installer, launcher
-from engine.paths import CHECKOUT
+from engine.system.paths import CHECKOUT
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="engine.sh needs a POSIX shell")
 
@@ -79,7 +79,8 @@ def fresh(tmp_path_factory):
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
-    for name in ("engine.sh", "engine/__init__.py", "engine/launcher.py", "engine/installer.py", "engine/locks.py"):
+    shutil.copytree(CHECKOUT / "engine" / "system", root / "engine" / "system")
+    for name in ("engine.sh", "engine/__init__.py", "engine/launcher.py", "engine/installer.py"):
         shutil.copy(CHECKOUT / name, root / name)
     project = Project(root)
     project.first_run = project.run(), project.builds()

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.memory import spare_megabytes
+from engine.system.memory import spare_megabytes
 
 MEMINFO = "MemTotal: 9999999 kB\nMemAvailable:     819200 kB\nSwapTotal: 999999 kB\nSwapFree:  102400 kB\n"
 

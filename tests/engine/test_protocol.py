@@ -10,7 +10,7 @@ import time
 import pytest
 from support import MATE_IN_ONE, MATED, MATSURI, bestmoves, errors, legal_moves, pv_of
 
-from engine.paths import CHECKOUT, KODACHI
+from engine.system.paths import CHECKOUT, KODACHI
 
 START_MOVES = legal_moves("startpos")
 
@@ -32,7 +32,7 @@ def test_what_xboard_needs(gui):
 
 
 def test_nothing_heavy_is_imported_before_usiok():
-    script = "import sys, engine.cli, engine.usi; print(*sys.modules)"
+    script = "import sys, engine.cli, engine.usi.loop; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], cwd=CHECKOUT, text=True).split()
     assert not {"numpy", "rich", "shogi", "importlib.metadata"} & set(modules)
 

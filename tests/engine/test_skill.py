@@ -5,7 +5,7 @@ from random_games import MATSURI, START, play, texts
 from support import Gui, errors, legal_moves
 
 from cython_ext import Handcrafted, Position
-from engine.skill import Skill
+from engine.core.skill import Skill
 from searchers.registry import Registry
 
 DEFAULTS = {"Searcher": "alphabeta", "Threads": 1, "USI_Hash": 4, "USI_AnalyseMode": "false", "Seed": 1}

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.textfile import TextError, read_lines
+from engine.system.textfile import TextError, read_lines
 
 TEXT = "# 矢倉\n\n  startpos \t\nend"
 

@@ -10,7 +10,7 @@ import pytest
 from support import MATE_IN_ONE, errors
 
 from engine import launcher
-from engine.paths import CHECKOUT
+from engine.system.paths import CHECKOUT
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="engine.bat needs Windows")
 needs_set_up = pytest.mark.skipif(not launcher.is_up_to_date(), reason="this checkout was not set up by its launcher")

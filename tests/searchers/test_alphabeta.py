@@ -2,7 +2,7 @@ import pytest
 from random_games import MATSURI, START, play, varied_positions
 
 from cython_ext import EnteringKingRule, Evaluation, Handcrafted, Move, Position, Rules, TranspositionTable
-from engine.threads import ThreadPool
+from engine.core.threads import ThreadPool
 from searchers import Limits, analyse
 from searchers.alphabeta import AlphaBeta
 from searchers.thread import _Search

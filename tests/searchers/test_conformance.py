@@ -5,7 +5,7 @@ import re
 import pytest
 from support import MATE_IN_ONE, MATED, MATSURI, Gui, bestmoves, errors, legal_moves, needs_mpi, pv_of
 
-from engine.paths import CHECKOUT
+from engine.system.paths import CHECKOUT
 from searchers.registry import Registry
 
 SEARCHERS = [*Registry().classes, "greedy"]

@@ -10,7 +10,7 @@ import time
 import pytest
 from support import MATE_IN_ONE, bestmoves, errors, legal_moves, pv_of
 
-from engine.paths import CHECKOUT
+from engine.system.paths import CHECKOUT
 
 START_MOVES = legal_moves("startpos")
 

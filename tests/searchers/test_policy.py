@@ -8,7 +8,7 @@ from os import environ
 import pytest
 
 from cython_ext import Move, Position, load_network
-from engine.paths import CHECKOUT
+from engine.system.paths import CHECKOUT
 from engine.tools.learning._imitation import Imitator
 from engine.tools.learning.games import self_play
 from engine.tools.learning.records import GameWriter

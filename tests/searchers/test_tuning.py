@@ -4,7 +4,7 @@ import runpy
 
 import pytest
 
-from engine.paths import CHECKOUT
+from engine.system.paths import CHECKOUT
 
 constants = runpy.run_path(str(CHECKOUT / "examples" / "tuning" / "constants.py"))
 SOURCE = (CHECKOUT / constants["TUNING"]).read_text()

@@ -14,8 +14,8 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
-from engine.paths import CHECKOUT, KODACHI
-from engine.threads import CORES
+from engine.core.threads import CORES
+from engine.system.paths import CHECKOUT, KODACHI
 from engine.tools.bench.measure import SECTIONS, Bench, Figure, Side, Work
 from engine.tools.client import EngineError
 from engine.tools.terminal import name_and_value

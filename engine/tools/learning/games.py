@@ -10,9 +10,9 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from itertools import chain, count
 
 from cython_ext import Evaluation, Position
+from engine.records.positions import HANDICAPS
 from engine.tools.learning._play import Player, entering_king_sfen, play_game
 from engine.tools.learning.records import Game, GameWriter
-from engine.tools.positions import HANDICAPS
 from engine.tools.score import Score
 
 _HANDICAP_SHARE = 0.04

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from engine.locks import try_to_lock
+from engine.system.locks import try_to_lock
 from engine.tools.terminal import UserError
 
 _MAGIC = b"KODACHIG"

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from cython_ext import Evaluation
 from cython_ext.nnue.network import MAX_WIDTH
-from engine.paths import how_to_install
-from engine.threads import CORES
+from engine.core.threads import CORES
+from engine.system.paths import how_to_install
 from engine.tools.learning.games import play_match, self_play
 from engine.tools.learning.records import DataError, GameWriter
 from engine.tools.score import Score

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from engine.locks import try_to_lock
-from engine.textfile import TextLine, split_lines, utf16_encoding
+from engine.system.locks import try_to_lock
+from engine.system.textfile import TextLine, split_lines, utf16_encoding
 from engine.tools.files import write_atomically
 from engine.tools.match.game import Fixture, Game, Result
 from engine.tools.match.ratings import Pairing

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cython_ext import Color, Ending, Move, Position, Rules
+from engine.records.japanese import FILES, PIECES, RANKS, move_name
+from engine.records.positions import HANDICAPS, first_position, read_position
 from engine.tools.files import write_atomically
-from engine.tools.japanese import FILES, PIECES, RANKS, move_name
 from engine.tools.match.game import Game, Ply, Result, Ruling
-from engine.tools.positions import HANDICAPS, first_position, read_position
 
 _COLON = "\uff1a"
 _LAST_WORDS = {

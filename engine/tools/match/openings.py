@@ -6,8 +6,8 @@ import random
 from pathlib import Path
 
 from cython_ext import Color, Move, Position, Rules
-from engine.textfile import TextError, read_lines
-from engine.tools.positions import read_position, usi_text
+from engine.records.positions import read_position, usi_text
+from engine.system.textfile import TextError, read_lines
 
 _PLIES = 8
 _WORTH = {"P": 1, "L": 3, "N": 4, "S": 5, "G": 6, "B": 8, "R": 10, "K": 100}

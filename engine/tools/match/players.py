@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.paths import CHECKOUT, KODACHI
+from engine.system.paths import CHECKOUT, KODACHI
 from engine.tools.client import EngineError, UsiClient, errors_in
 from engine.tools.entrant import parse_entrant
 from engine.tools.terminal import UserError

@@ -7,11 +7,11 @@ import random
 from statistics import fmean
 
 from cython_ext import Color, Move, NotationError
+from engine.records.positions import read_position, usi_text
 from engine.tools.client import Answer, EngineError, EngineSilentError, UsiClient, errors_in
 from engine.tools.match.game import Fixture, Game, Ply, Result, Ruling
 from engine.tools.match.stable import Stable
 from engine.tools.match.terms import Clock, Terms
-from engine.tools.positions import read_position, usi_text
 
 _AGREEING_PLIES = 6
 

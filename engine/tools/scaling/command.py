@@ -10,8 +10,8 @@ from pathlib import Path
 from statistics import mean, stdev
 
 from engine.cluster.launch import ClusterError
-from engine.options import MOST_RANKS
-from engine.threads import CORES
+from engine.core.options import MOST_RANKS
+from engine.core.threads import CORES
 from engine.tools import terminal
 from engine.tools.files import write_atomically
 from engine.tools.scaling import real, simulated

@@ -13,7 +13,7 @@ from typing import Any
 from engine.cluster import orders
 from engine.cluster.link import Link, Parcel
 from engine.cluster.member import DONE, ORDER, STOP, Member
-from engine.task import now
+from engine.core.task import now
 from engine.tools.scaling.trial import Trial, root_visits
 from searchers.tds._rank import Rank
 from searchers.tds._store import Store

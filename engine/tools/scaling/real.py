@@ -9,7 +9,7 @@ from pathlib import Path
 from engine.cluster.crew import Crew
 from engine.cluster.launch import ClusterError, starting
 from engine.cluster.orders import Message
-from engine.task import now
+from engine.core.task import now
 from engine.tools.scaling.trial import Result, Trial
 from searchers.tds._rank import Rank
 from searchers.tds._store import Store

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cython_ext import Position, Rules
-from engine.evaluations import SHIPPED, open_evaluation
+from engine.core.evaluations import SHIPPED, open_evaluation
+from engine.records.positions import read_position
 from engine.tools.entrant import parse_entrant
 from engine.tools.files import write_atomically
-from engine.tools.positions import read_position
 from engine.tools.terminal import UserError, bar, number, run
 from engine.tools.tree.page import Exhibit, page
 from searchers.tree import PRESETS, Mix, grow

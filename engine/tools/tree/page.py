@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cython_ext import Color, Position
 from cython_ext.notation import SQUARE_TEXT
-from engine.tools.japanese import PIECES, move_name
+from engine.records.japanese import PIECES, move_name
 from searchers.tree import Branch, Growth, Mix
 
 

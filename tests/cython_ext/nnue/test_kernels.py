@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from cython_ext.nnue.network import kernel_names
-from engine.paths import CHECKOUT
+from engine.system.paths import CHECKOUT
 
 
 def digests(folder, compiler, *runner):

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from cython_ext import Position
-from engine.paths import CHECKOUT
+from engine.system.paths import CHECKOUT
 from engine.tools.bench import main, measure
 from engine.tools.bench.positions import SEARCH
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 from paper_games import Paper, minimax
 
-from engine.paths import CHECKOUT
+from engine.system.paths import CHECKOUT
 from searchers.tree import PRESETS, PGame, grow
 
 

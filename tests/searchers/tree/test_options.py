@@ -6,7 +6,7 @@ import pytest
 from support import MATSURI, bestmoves, errors, legal_moves, pv_of
 
 from cython_ext import Position, TranspositionTable, load_network
-from engine.threads import ThreadPool
+from engine.core.threads import ThreadPool
 from searchers import Limits, analyse
 from searchers.registry import create
 from searchers.thread import _Search

@@ -10,7 +10,7 @@ import pytest
 
 from cython_ext import Handcrafted, Position, load_network
 from cython_ext.notation import move_text
-from engine.paths import CHECKOUT
+from engine.system.paths import CHECKOUT
 from engine.tools import selfplay
 from engine.tools.learning._play import Player, entering_king_sfen, play_game
 from engine.tools.learning.games import play_match, self_play

@@ -7,9 +7,9 @@ from cshogi import KIF
 from support import MATSURI
 
 from cython_ext import Position, Rules
+from engine.records.positions import first_position, read_position
 from engine.tools.match.game import Fixture, Game, Ply, Result
 from engine.tools.match.kif import write_kif
-from engine.tools.positions import first_position, read_position
 
 TWO_PIECES = "sfen lnsgkgsnl/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1"
 NAMES = ("<b>木立</b>", "手合割\uff1a角落ち")

@@ -10,7 +10,7 @@ import pytest
 from cshogi import KIF
 from support import eventually
 
-from engine.paths import CHECKOUT, KODACHI
+from engine.system.paths import CHECKOUT, KODACHI
 from engine.tools.match import main
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in engine is a shell script")
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in en
 # It plays its first legal move. Its vice shows once, and the file `sinned` remembers that.
 STAND_IN = """
 import os, sys, time
-from engine.parsing import parse_position
+from engine.usi.parsing import parse_position
 
 vice, score = "none", 0
 with open("pids", "a") as pids:

@@ -2,9 +2,9 @@ import pytest
 from support import MATED, MATSURI
 
 from cython_ext import Color, Rules
-from engine.textfile import TextError
+from engine.records.positions import read_position
+from engine.system.textfile import TextError
 from engine.tools.match.openings import DrawnOpenings, read_openings
-from engine.tools.positions import read_position
 
 
 def read(tmp_path, text):

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from cython_ext import Position
-from engine.clock import FALLBACK_MOVETIME, STOP_GRACE
-from engine.info import Effort, info_lines
-from engine.options import Settings
-from engine.parsing import Go
-from engine.resources import Resources
-from engine.task import Steps, Task, now
-from engine.watchdog import Watchdog
-from engine.writer import Writer
+from engine.core.clock import FALLBACK_MOVETIME, STOP_GRACE
+from engine.core.options import Settings
+from engine.core.resources import Resources
+from engine.core.task import Steps, Task, now
+from engine.core.watchdog import Watchdog
+from engine.usi.info import Effort, info_lines
+from engine.usi.parsing import Go
+from engine.usi.writer import Writer
 from searchers import Limits, Line
 from searchers.dfpn._searcher import MateSearcher
 from searchers.thread import _Search

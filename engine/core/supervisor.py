@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from engine.task import NEVER, Steps, now
-from engine.threads import Job, JobThread
-from engine.writer import Writer
+from engine.core.task import NEVER, Steps, now
+from engine.core.threads import Job, JobThread
+from engine.usi.writer import Writer
 from searchers import Searcher
 from searchers.dfpn._searcher import MateSearcher
 from searchers.registry import BUILT_IN

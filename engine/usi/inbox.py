@@ -7,7 +7,7 @@ import threading
 from collections import deque
 from typing import Generic, TypeVar
 
-from engine.task import now
+from engine.core.task import now
 
 _Item = TypeVar("_Item")
 _LONGEST_SLEEP_SECONDS = 3600

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from queue import SimpleQueue
 
-from engine.task import now
+from engine.core.task import now
 from searchers import Searcher
 from searchers.thread import _Search
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cython_ext import Position, Rules
-from engine.parsing import parse_position
+from engine.usi.parsing import parse_position
 
 _BLACK_CAMP = "ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL"
 HANDICAPS = {

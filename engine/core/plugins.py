@@ -7,12 +7,12 @@ import re
 from functools import partial
 from pathlib import Path
 
-from engine.options import RESERVED_NAMES
-from engine.paths import beside_launcher
-from engine.task import now
-from engine.textfile import decode
-from engine.threads import JobThread, describe
-from engine.writer import Writer
+from engine.core.options import RESERVED_NAMES
+from engine.core.task import now
+from engine.core.threads import JobThread, describe
+from engine.system.paths import beside_launcher
+from engine.system.textfile import decode
+from engine.usi.writer import Writer
 from searchers import Searcher
 from searchers.registry import PlugIn, Registry, installed_plug_ins, plug_ins_in
 

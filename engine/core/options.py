@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cython_ext import EnteringKingRule, Rules
-from engine.evaluations import SHIPPED
+from engine.core.evaluations import SHIPPED
 from searchers import Check, Combo, Filename, Option, Spin
 from searchers.dfpn._searcher import MateSearcher
 from searchers.registry import Registry

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from engine.parsing import Go
-from engine.task import NEVER, Steps, Task
-from engine.writer import Writer
+from engine.core.task import NEVER, Steps, Task
+from engine.usi.parsing import Go
+from engine.usi.writer import Writer
 
 
 class Reply(Task):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from cython_ext import Color
-from engine.parsing import Go
+from engine.usi.parsing import Go
 
 STOP_GRACE = 20
 """How long a searcher has to return once it has been told to stop."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from engine.clock import STOP_GRACE
-from engine.resources import Resources
-from engine.task import NEVER, Steps, now
-from engine.threads import Workers
+from engine.core.clock import STOP_GRACE
+from engine.core.resources import Resources
+from engine.core.task import NEVER, Steps, now
+from engine.core.threads import Workers
 from searchers import Searcher
 from searchers.thread import _Search
 

@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-CHECKOUT = Path(__file__).resolve().parents[1]
+CHECKOUT = Path(__file__).resolve().parents[2]
 """The folder that holds the packages."""
 
 KODACHI = (sys.executable, "-m", "engine")

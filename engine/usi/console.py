@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Generator, Sequence
 
 from cython_ext import Position
-from engine.paths import CHECKOUT, KODACHI
-from engine.task import AT_ONCE, NEVER, Steps, Task, now
-from engine.threads import JobThread
-from engine.writer import Writer
+from engine.core.task import AT_ONCE, NEVER, Steps, Task, now
+from engine.core.threads import JobThread
+from engine.system.paths import CHECKOUT, KODACHI
+from engine.usi.writer import Writer
 
 HELP = """\
 usi, isready, usinewgame, stop, ponderhit, gameover, quit

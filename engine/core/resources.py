@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING, Any
 
 from cython_ext import Evaluation, Handcrafted, NetworkError, TranspositionTable
 from engine.book import BookKeeper
-from engine.evaluations import HANDCRAFTED, SHIPPED, open_evaluation
-from engine.memory import spare_megabytes
-from engine.options import Options, Settings
-from engine.paths import beside_launcher
-from engine.skill import Skill
-from engine.supervisor import Supervisor
-from engine.task import NEVER, Steps
-from engine.threads import Job, JobThread, ThreadPool
-from engine.writer import Writer
+from engine.core.evaluations import HANDCRAFTED, SHIPPED, open_evaluation
+from engine.core.options import Options, Settings
+from engine.core.skill import Skill
+from engine.core.supervisor import Supervisor
+from engine.core.task import NEVER, Steps
+from engine.core.threads import Job, JobThread, ThreadPool
+from engine.system.memory import spare_megabytes
+from engine.system.paths import beside_launcher
+from engine.usi.writer import Writer
 from searchers import Searcher
 from searchers.dfpn._searcher import MateSearcher
 from searchers.post import Distributed

@@ -6,7 +6,7 @@ import random
 
 from cython_ext import Evaluation, Move, Position
 from cython_ext.misjudged import Misjudged
-from engine.options import FULL_STRENGTH, Settings
+from engine.core.options import FULL_STRENGTH, Settings
 
 _NODES_AT_ZERO = 400
 _NODES_GROWTH_PERCENT = 128

@@ -8,7 +8,7 @@ import threading
 import time
 from typing import BinaryIO
 
-from engine.paths import beside_launcher
+from engine.system.paths import beside_launcher
 
 _LONGEST_WORD = 120
 _LONGEST_ERROR = 400

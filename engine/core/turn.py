@@ -5,17 +5,17 @@ from __future__ import annotations
 import random
 
 from cython_ext import Move, Position
-from engine import root
-from engine.clock import FALLBACK_MOVETIME, Allowance, allot
-from engine.info import Effort, info_lines, playable
-from engine.options import DEEPEST, FULL_STRENGTH, Settings, rules_of
-from engine.parsing import Go
-from engine.reply import Reply
-from engine.resources import Resources
-from engine.task import NEVER, Steps, now
-from engine.threads import Workers
-from engine.watchdog import Watchdog
-from engine.writer import Writer
+from engine.core import root
+from engine.core.clock import FALLBACK_MOVETIME, Allowance, allot
+from engine.core.options import DEEPEST, FULL_STRENGTH, Settings, rules_of
+from engine.core.resources import Resources
+from engine.core.task import NEVER, Steps, now
+from engine.core.threads import Workers
+from engine.core.watchdog import Watchdog
+from engine.usi.info import Effort, info_lines, playable
+from engine.usi.parsing import Go
+from engine.usi.reply import Reply
+from engine.usi.writer import Writer
 from searchers import MATE, Limits, Line
 from searchers.thread import _Search
 

@@ -15,20 +15,21 @@ from collections.abc import Callable
 from typing import BinaryIO, NamedTuple
 
 from cython_ext import Position
-from engine import __version__, console
-from engine.inbox import Inbox
-from engine.mate import MateSearch
-from engine.memory import give_back_large_blocks
-from engine.options import Options, declaration
-from engine.parsing import parse_go, parse_position, parse_setoption
-from engine.pipes import claim_standard_streams, incoming_lines
-from engine.plugins import load_searchers, set_up_seconds
-from engine.reply import Reply, Resignation
-from engine.resources import Resources
-from engine.task import AT_ONCE, NEVER, Steps, Task, now
-from engine.threads import SWITCH_SECONDS, describe
-from engine.turn import Turn
-from engine.writer import Writer
+from engine import __version__
+from engine.core.mate import MateSearch
+from engine.core.options import Options, declaration
+from engine.core.plugins import load_searchers, set_up_seconds
+from engine.core.resources import Resources
+from engine.core.task import AT_ONCE, NEVER, Steps, Task, now
+from engine.core.threads import SWITCH_SECONDS, describe
+from engine.core.turn import Turn
+from engine.system.memory import give_back_large_blocks
+from engine.system.pipes import claim_standard_streams, incoming_lines
+from engine.usi import console
+from engine.usi.inbox import Inbox
+from engine.usi.parsing import parse_go, parse_position, parse_setoption
+from engine.usi.reply import Reply, Resignation
+from engine.usi.writer import Writer
 from searchers.alphabeta import _policy
 
 # ShogiGUI gives up on `readyok` unless it hears something.
@@ -48,7 +49,7 @@ def serve() -> None:
     sys.setswitchinterval(SWITCH_SECONDS)
     give_back_large_blocks()
     if sys.platform == "win32":
-        from engine import windows
+        from engine.system import windows
 
         windows.keep_time()
         windows.end_with_launcher()

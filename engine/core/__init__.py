@@ -1,0 +1,1 @@
+"""The Engine: options, threads, time management and levels. It knows no protocol."""

@@ -1,0 +1,1 @@
+"""Paths, memory, locks, pipes, text files and Windows."""
