@@ -83,9 +83,12 @@ class Sprt(NamedTuple):
         rounds = defaultdict(list)
         for fixture, result in results.items():
             rounds[fixture.round].append(points_of(1, fixture, result))
-        tally = Counter(sum(pair) / 2 for pair in rounds.values() if len(pair) == 2)
+        return self.llr_of_pairs(Counter(sum(pair) / 2 for pair in rounds.values() if len(pair) == 2))
+
+    def llr_of_pairs(self, pairs: Mapping[float, int]) -> float:
+        """From pentanomial counts: how many game pairs gave the second player a mean of 0, 0.25, 0.5, 0.75 or 1."""
         # No outcome is impossible just because it has not happened yet.
-        counts = {share: tally[share] + 0.001 for share in _PAIR_SHARES}
+        counts = {share: pairs.get(share, 0) + 0.001 for share in _PAIR_SHARES}
         return _log_likelihood(counts, self.elo1) - _log_likelihood(counts, self.elo0)
 
     def verdict(self, llr: float) -> str | None:

@@ -57,6 +57,11 @@ def test_the_sprt_of_wins_alone_is_the_ratio_of_the_expected_scores():
     assert Sprt(0, 100).llr(results_of([1] * 21)) == pytest.approx(10 * math.log(expected / 0.5), rel=0.01)
 
 
+def test_the_sprt_takes_games_or_their_pentanomial_counts():
+    games = results_of([1, 1, 1, 0.5, 0, 1, 1, 0])
+    assert Sprt(0, 100).llr(games) == Sprt(0, 100).llr_of_pairs({1: 1, 0.75: 1, 0.5: 2}) > 0
+
+
 @pytest.mark.parametrize(("chance", "verdict"), [(0.5, "H0"), (0.64, "H1")])
 def test_the_sprt_is_rarely_wrong(chance, verdict):
     lots, sprt = random.Random(1), Sprt(0, 100)
