@@ -17,6 +17,9 @@ _TOOLS = {
     "tree": "draw the trees that searchers grow from a position, as an HTML page",
     "solve": "solve mate problems",
     "scaling": "measure and simulate the tree search on many ranks",
+    "tune": "tune alpha-beta's constants by SPSA",
+    "train-policy": "train the policy that orders and reduces quiet moves",
+    "learn": "play, train, test and promote networks, without end",
     "selfplay": "play games for a network to learn from",
     "train": "train a network on those games",
     "generation": "play, train, and keep the new network if it wins its match",
@@ -46,7 +49,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _obey(command: str, *rest: str) -> int:
     if command in _TOOLS:
-        return int(importlib.import_module(f"engine.tools.{command}").main(list(rest)))
+        tool = importlib.import_module(f"engine.tools.{command.replace('-', '_')}")
+        return int(tool.main(list(rest)))
     if command == "--version":
         print(f"Kodachi {__version__}")
     elif command in ("-h", "--help", "help"):
@@ -58,7 +62,7 @@ def _obey(command: str, *rest: str) -> int:
 
 
 def _usage() -> str:
-    tools = "\n".join(f"  {name:12}{summary}" for name, summary in _TOOLS.items())
+    tools = "\n".join(f"  {name:14}{summary}" for name, summary in _TOOLS.items())
     return f"usage: kodachi [--version | COMMAND [--help] ...]\n\nWith no command it speaks USI.\n\ncommands:\n{tools}"
 
 
