@@ -10,7 +10,7 @@ from functools import partial
 from cython_ext import Move, TranspositionTable
 from searchers.alphabeta._deepening import Deepener
 from searchers.alphabeta._gossip import Gossip, hear
-from searchers.post import Distributed, Post, relaying
+from searchers.communicator import Communicator, Distributed, polling
 from searchers.thread import SearchThread
 
 # If every rank told every other, the letters would grow with the square of their number.
@@ -36,14 +36,17 @@ class AlphaBeta(Distributed):
             self._deepeners[thread.thread_id] = Deepener(self._selective)
         self._deepeners[thread.thread_id].run(thread, self._gossip)
 
-    def _think_with(self, main: SearchThread, post: Post) -> Move:
+    def _think_with(self, main: SearchThread, communicator: Communicator) -> Move:
         self._gossip = Gossip()
-        with relaying(partial(_exchange, self._gossip, main.table, post)):
+        with polling(partial(_exchange, self._gossip, main.table, communicator)):
             return self.think(main)
 
 
-def _exchange(gossip: Gossip, table: TranspositionTable, post: Post) -> None:
+def _exchange(gossip: Gossip, table: TranspositionTable, communicator: Communicator) -> None:
     if letter := gossip.letter():
-        post.send(((post.rank - step) % post.ranks, letter) for step in range(1, min(post.ranks, 1 + _LISTENERS)))
-    for rumours in post.receive(4 * _LISTENERS):
+        communicator.send(
+            ((communicator.rank - step) % communicator.ranks, letter)
+            for step in range(1, min(communicator.ranks, 1 + _LISTENERS))
+        )
+    for rumours in communicator.receive(4 * _LISTENERS):
         hear(table, rumours)

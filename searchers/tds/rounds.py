@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from searchers.post import Post
+from searchers.communicator import Communicator
 from searchers.tds._rank import Rank
 
 LETTERS_A_ROUND = 32
@@ -16,11 +16,11 @@ _PLAY_MICROSECONDS_ALONE = 2000
 
 
 class Rounds:
-    def __init__(self, rank: Rank, post: Post, last_node: int = 1 << 62) -> None:
+    def __init__(self, rank: Rank, communicator: Communicator, last_node: int = 1 << 62) -> None:
         self._rank = rank
-        self._post = post
+        self._communicator = communicator
         self._last_node = max(1, last_node)
-        self._microseconds = _PLAY_MICROSECONDS if post.ranks > 1 else _PLAY_MICROSECONDS_ALONE
+        self._microseconds = _PLAY_MICROSECONDS if communicator.ranks > 1 else _PLAY_MICROSECONDS_ALONE
         self._last_busy = time.perf_counter()
         self._has_lost_a_rank = False
 
@@ -30,18 +30,18 @@ class Rounds:
 
     def resign(self) -> None:
         """The tree cannot do without any rank, so one that has reached its limit ends the search."""
-        self._post.send([(0, b"")])
+        self._communicator.send([(0, b"")])
 
     def make_one(self) -> None:
         """Letters come first: each holds up a job that could be keeping another rank busy. Then a playout."""
-        rank, post = self._rank, self._post
-        letters = post.receive(LETTERS_A_ROUND)
+        rank, communicator = self._rank, self._communicator
+        letters = communicator.receive(LETTERS_A_ROUND)
         for letter in letters:
             rank.receive(letter)
             self._has_lost_a_rank |= not letter
-        post.send(rank.letters())
+        communicator.send(rank.letters())
         if len(letters) < LETTERS_A_ROUND and rank.play(self._microseconds, self._last_node):
-            post.send(rank.letters())
+            communicator.send(rank.letters())
         elif not letters:
             if time.perf_counter() - self._last_busy > EAGER_SECONDS:
                 time.sleep(NAP_SECONDS)

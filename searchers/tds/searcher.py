@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from cython_ext import Move, TranspositionTable
+from searchers.communicator import Communicator, Distributed, NullCommunicator
 from searchers.limits import Line
 from searchers.options import Spin
-from searchers.post import Distributed, NoPost, Post
 from searchers.tds._rank import Plan, Rank
 from searchers.tds._store import Store
 from searchers.tds.rounds import Rounds
@@ -47,16 +47,20 @@ class TdsUct(Distributed):
         self._game = Shogi()
 
     def think(self, main: SearchThread) -> Move:
-        return self._think_with(main, NoPost())
+        return self._think_with(main, NullCommunicator())
 
-    def _think_with(self, main: SearchThread, post: Post) -> Move:
+    def _think_with(self, main: SearchThread, communicator: Communicator) -> Move:
         root_moves = self._game.attach(main)
-        plan = Plan(self._game, self.mix._with_settings(self.settings), post.ranks, self.settings["JobsPerRank"])
-        rank = Rank(plan, post.rank, self._store_beside(main.table), hash((main.limits.seed, main.root_pos.key)))
-        rounds = Rounds(rank, post, nodes_for(main.limits.depth) // post.ranks)
-        if post.rank == 0:
+        plan = Plan(
+            self._game, self.mix._with_settings(self.settings), communicator.ranks, self.settings["JobsPerRank"]
+        )
+        rank = Rank(
+            plan, communicator.rank, self._store_beside(main.table), hash((main.limits.seed, main.root_pos.key))
+        )
+        rounds = Rounds(rank, communicator, nodes_for(main.limits.depth) // communicator.ranks)
+        if communicator.rank == 0:
             rank.plant(root_moves)
-            return _lead(main, rank, rounds, post.ranks)
+            return _lead(main, rank, rounds, communicator.ranks)
         while not (main.should_stop() or rounds.are_over):
             rounds.make_one()
         rounds.resign()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Sequence
 
-from searchers.post import Post
+from searchers.communicator import Communicator
 from searchers.tree._reading import Figures
 
 _VOTE = struct.Struct("<qf?h")
@@ -26,14 +26,14 @@ def merged(figures: Sequence[Figures]) -> Figures:
 class BallotBox:
     """Brings each rank's latest figures to rank 0. The search calls `cast`, and another thread `exchange`."""
 
-    def __init__(self, post: Post) -> None:
-        self._post = post
+    def __init__(self, communicator: Communicator) -> None:
+        self._communicator = communicator
         self._unsent: list[Sequence[Figures]] = []
         self._ballots: dict[bytes, bytes] = {}
 
     def cast(self, votes: Sequence[Figures]) -> Sequence[Figures]:
         """Returns them merged with those of the ranks that have been heard."""
-        if self._post.rank:
+        if self._communicator.rank:
             self._unsent.append(votes)
         others = [
             [Figures(visits, value, score if proven else None) for visits, value, proven, score in _VOTE.iter_unpack(b)]
@@ -42,9 +42,9 @@ class BallotBox:
         return [merged(figures) for figures in zip(votes, *others, strict=True)]
 
     def exchange(self) -> None:
-        post = self._post
+        communicator = self._communicator
         while self._unsent:
             votes = (_VOTE.pack(v.visits, v.value, v.proof is not None, v.proof or 0) for v in self._unsent.pop(0))
-            post.send([(0, post.rank.to_bytes(4, "little") + b"".join(votes))])
-        for letter in post.receive(_BALLOTS_A_VISIT):
+            communicator.send([(0, communicator.rank.to_bytes(4, "little") + b"".join(votes))])
+        for letter in communicator.receive(_BALLOTS_A_VISIT):
             self._ballots[letter[:4]] = letter[4:]

@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from cython_ext import Move, TranspositionTable
+from searchers.communicator import Communicator, Distributed, polling
 from searchers.limits import Line
-from searchers.post import Distributed, Post, relaying
 from searchers.thread import SearchThread
 from searchers.tree._nodes import Tree
 from searchers.tree._reading import Figures, main_line, root_figures, score_of, standing
@@ -67,14 +67,14 @@ class TreeSearcher(Distributed):
         finally:
             walker.finish()
 
-    def _think_with(self, main: SearchThread, post: Post) -> Move:
+    def _think_with(self, main: SearchThread, communicator: Communicator) -> Move:
         # With a leaf that draws no lots, ranks that explored alike would all grow the same tree.
         mix = self.mix._with_settings(self.settings)
-        factor = 2 ** ((2 * post.rank * _GOLDEN_RATIO + 1) % 2 - 1)
+        factor = 2 ** ((2 * communicator.rank * _GOLDEN_RATIO + 1) % 2 - 1)
         self._mix = replace(mix, c=min(max(mix.c * factor, 0.001), 100))
-        self._ballot_box = BallotBox(post)
-        self._report_ms = max(_BALLOT_MS if post.rank else _REPORT_MS, post.ranks)
-        with relaying(self._ballot_box.exchange):
+        self._ballot_box = BallotBox(communicator)
+        self._report_ms = max(_BALLOT_MS if communicator.rank else _REPORT_MS, communicator.ranks)
+        with polling(self._ballot_box.exchange):
             return self.think(main)
 
     def _make_trees(self, main: SearchThread) -> None:
