@@ -1,4 +1,4 @@
-"""Play games with the best network so far, train a new one on them, and keep it if it wins their match.
+"""Play games with the best network so far, train a new one on them, and keep it if it passes the SPRT.
 
 The winner is FOLDER/best.knet. Run it again to finish an interrupted generation, or to make the next.
 """
@@ -31,7 +31,7 @@ def main(arguments: Sequence[str]) -> int:
         "--window", type=terminal.number(int, 1, 10_000), default=2, help="train on this many of the latest generations"
     )
     steps.add_training_flags(parser)
-    add("--games", type=terminal.number(int, 2, 10**6), default=1000, help="in the match")
+    add("--games", type=terminal.number(int, 2, 10**6), default=1000, help="in the match, at most")
     add("--match-nodes", type=terminal.number(int, 1, 10**8), default=600, help="as --nodes, for the match")
     flags = parser.parse_args(arguments)
 
@@ -50,19 +50,20 @@ def _make_generation(folder: Path, flags: argparse.Namespace) -> None:
 
     number = next(number for number in count(1) if not path(number, "result").exists())
     best = folder / "best.knet"
-    holder_name = str(best) if best.exists() else flags.eval
-    holder = open_evaluation(holder_name, Path)
-    start_from = {HANDCRAFTED: None, SHIPPED: files.SHIPPED}.get(holder_name.lower(), Path(holder_name))
+    opponent_name = str(best) if best.exists() else flags.eval
+    opponent = open_evaluation(opponent_name, Path)
+    start_from = {HANDCRAFTED: None, SHIPPED: files.SHIPPED}.get(opponent_name.lower(), Path(opponent_name))
     # Find out now, and not after hours of play, whether training could start from it.
     if start_from and (width := files.read_weights(start_from)[0]) > flags.width:
         raise files.NetworkError(f"{start_from} has width {width}, so --width must be at least that")
 
-    steps.play(path(number, "kgames"), holder, flags)
+    steps.play(path(number, "kgames"), opponent, flags)
     recent = [path(earlier, "kgames") for earlier in range(max(1, number - flags.window + 1), number + 1)]
     steps.train([games for games in recent if games.exists()], path(number, "knet"), start_from, flags)
-    score = steps.match(load_network(path(number, "knet")), holder, flags)
+    candidate, seed = load_network(path(number, "knet")), f"{flags.seed} {number}"
+    tally = steps.run_gate(candidate, opponent, flags.match_nodes, flags.games, flags.threads, seed)
 
-    has_won = score.wins > score.losses
+    score, has_won = tally.score, tally.has_passed(flags.games)
     if has_won:
         write_atomically(best, path(number, "knet").read_bytes())
     result = f"Generation {number}: {score} at {flags.match_nodes} nodes a move; {'kept' if has_won else 'not kept'}"

@@ -21,15 +21,15 @@ from searchers.alphabeta._worker cimport MAX_DEPTH, MAX_PLY
 from searchers.thread cimport Budget, Meter, stopped
 
 cdef enum:
-    FEWEST_RANDOM_PLIES = 4
-    EXTRA_RANDOM_PLIES = 16
     MAX_GAME_PLIES = 400
     WINNING_SCORE = 3000
     WINNING_PLIES = 6  # both sides must agree for this long
     HARD_LIMIT_FACTOR = 20
     OPEN_SCORE = 2000
     ENTERING_RANKS = 4
-    ENTERING_RANDOM_PLIES = 2
+    MAX_OPENING_PLIES = 100
+
+UNSCORED = NO_SCORE
 
 cdef enum:  # for Black
     LOSS = -1
@@ -39,7 +39,7 @@ cdef enum:  # for Black
 
 cdef struct Ply:  # as the file stores it
     move_t move
-    int16_t score  # for the side that moves; NO_SCORE for a random move
+    int16_t score  # for the side that moves; NO_SCORE for a move of the opening
 
 cdef struct Game:
     int length
@@ -116,47 +116,76 @@ cdef bint is_entering(const Board* board) noexcept nogil:
     )
 
 
-cdef void play(Game* game, Player black, Player white, uint64_t seed) noexcept nogil:
+cdef void play(Game* game, Player black, Player white) noexcept nogil:
+    """From the end of the opening, which `game` and both players' boards hold."""
     cdef Board* board = &black.deepener.worker.board
-    cdef int random_plies = FEWEST_RANDOM_PLIES + scale_down(next_random(&seed), EXTRA_RANDOM_PLIES + 1)
-    if is_entering(board):
-        random_plies = ENTERING_RANDOM_PLIES
     cdef move_t[MAX_MOVES] moves
     cdef int count, score, lead = 0  # plies in a row that Black (or, below zero, White) has been winning
     cdef Ply ply
-    game.length = 0
     while game.length < MAX_GAME_PLIES and not atomic_load(&black.halted):
         count = legal_moves(board, moves, False)
         game.result = ruled_result(board, count)
         if game.result != UNDECIDED:
             return
-        if game.length < random_plies:
-            ply = Ply(random_move(board, moves, count, &seed), NO_SCORE)
-        else:
-            ply = white.choose(moves, count) if board.turn else black.choose(moves, count)
+        ply = white.choose(moves, count) if board.turn else black.choose(moves, count)
         game.plies[game.length] = ply
         game.length += 1
-        if ply.score != NO_SCORE:
-            score = -ply.score if board.turn else ply.score
-            lead = 0 if abs(score) < WINNING_SCORE else max(lead, 0) + 1 if score > 0 else min(lead, 0) - 1
-            if abs(lead) >= WINNING_PLIES or abs(score) >= MATE_BOUND:
-                game.result = WIN if score > 0 else LOSS
-                return
+        score = -ply.score if board.turn else ply.score
+        lead = 0 if abs(score) < WINNING_SCORE else max(lead, 0) + 1 if score > 0 else min(lead, 0) - 1
+        if abs(lead) >= WINNING_PLIES or abs(score) >= MATE_BOUND:
+            game.result = WIN if score > 0 else LOSS
+            return
         make(board, ply.move)
         if white is not black:
             make(&white.deepener.worker.board, ply.move)
     game.result = DRAWN
 
 
-def play_game(Position start not None, Player black not None, Player white not None, uint64_t seed):
-    """Play from `start` and a few random moves that `seed` picks. Returns the plies, and the result for Black."""
+cdef int set_up(Game* game, Player player, Position start, bytes opening) except -1:
+    cdef Board* board = &player.deepener.worker.board
+    cdef int at
+    if len(opening) > MAX_OPENING_PLIES * sizeof(Ply):
+        raise ValueError("an opening is too long")
+    if not copy_board(board, &start.board, MAX_GAME_PLIES + MAX_PLY + 2):
+        raise MemoryError
+    game.length = len(opening) // sizeof(Ply)
+    memcpy(game.plies, <const char*>opening, len(opening))
+    for at in range(game.length):
+        if not is_legal(board, game.plies[at].move):
+            raise ValueError("an opening holds an illegal move")
+        make(board, game.plies[at].move)
+    return 0
+
+
+def random_opening(Position start not None, bytes line not None, int plies, Player judge not None, uint64_t seed):
+    """`line` and that many random moves, and the score that `judge` finds there: UNSCORED if the game is over."""
     cdef Game game
-    cdef Player player
-    for player in (black, white):
-        if not copy_board(&player.deepener.worker.board, &start.board, MAX_GAME_PLIES + MAX_PLY + 2):
-            raise MemoryError
+    cdef Board* board = &judge.deepener.worker.board
+    cdef move_t[MAX_MOVES] moves
+    cdef int count, score = NO_SCORE
+    set_up(&game, judge, start, line)
+    cdef int end = min(game.length + plies, MAX_OPENING_PLIES)
     with nogil:
-        play(&game, black, white, seed)
+        count = legal_moves(board, moves, False)
+        while count and game.length < end:
+            game.plies[game.length] = Ply(random_move(board, moves, count, &seed), NO_SCORE)
+            make(board, game.plies[game.length].move)
+            game.length += 1
+            count = legal_moves(board, moves, False)
+        if count:
+            score = judge.choose(moves, count).score
+    if judge.halted:
+        raise InterruptedError
+    return (<char*>game.plies)[:game.length * sizeof(Ply)], score
+
+
+def play_game(Position start not None, bytes opening not None, Player black not None, Player white not None):
+    """Returns the plies, with those of `opening` first, and the result for Black."""
+    cdef Game game
+    set_up(&game, black, start, opening)
+    set_up(&game, white, start, opening)
+    with nogil:
+        play(&game, black, white)
     if black.halted or white.halted:
         raise InterruptedError
     return (<char*>game.plies)[:game.length * sizeof(Ply)], game.result

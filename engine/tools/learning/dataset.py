@@ -1,4 +1,4 @@
-"""Files of games as a stream of batches. Only a list of stretches of each file stays in memory."""
+"""Files of games as a stream of batches. Only a list of chunks of each file stays in memory."""
 
 from __future__ import annotations
 
@@ -13,28 +13,28 @@ import numpy.typing as npt
 
 from cython_ext import Position
 from cython_ext.nnue.network import INPUTS, OURS
-from engine.tools.learning._batches import MOST_INPUTS, MOST_PLIES, Pool, transpose
+from engine.tools.learning._batches import MAX_FEATURES, MAX_PLIES, ShuffleBuffer, transpose
 from engine.tools.learning.records import DataError, Record, Warn, read_records, records_between
 
-_STRETCH_BYTES = 1 << 16
-_POOL_SIZE = 1 << 19
+_CHUNK_BYTES = 1 << 16
+_BUFFER_SIZE = 1 << 19
 _HELD_OUT_ONE_IN = 64
 # Positions of one game are alike. Each sweep over the files takes a few of them, which spreads them over the pass.
 _SWEEPS = 5
 
 
 class Batch(NamedTuple):
-    """A sparse matrix of views by inputs, both ways round. Views 2n and 2n + 1 are position n's mover and opponent."""
+    """A sparse matrix and its transpose. Rows 2n and 2n + 1 hold the features of position n's mover and opponent."""
 
-    inputs: npt.NDArray[np.int32]
+    features: npt.NDArray[np.int32]
     offsets: npt.NDArray[np.int32]
-    views: npt.NDArray[np.int32]
-    view_offsets: npt.NDArray[np.int32]
+    rows: npt.NDArray[np.int32]
+    row_offsets: npt.NDArray[np.int32]
     chances: npt.NDArray[np.float32]
     results: npt.NDArray[np.float32]
 
 
-class _Stretch(NamedTuple):
+class _Chunk(NamedTuple):
     path: Path
     start: int
     end: int
@@ -50,20 +50,20 @@ def _is_held_out(record: Record) -> bool:
     return record.checksum % _HELD_OUT_ONE_IN == 0
 
 
-def _draw(pool: Pool, size: int) -> Batch:
-    inputs, offsets = np.empty(2 * MOST_INPUTS * size, np.int32), np.empty(2 * size + 1, np.int32)
+def _draw(buffer: ShuffleBuffer, size: int) -> Batch:
+    features, offsets = np.empty(2 * MAX_FEATURES * size, np.int32), np.empty(2 * size + 1, np.int32)
     chances, results = np.empty(size, np.float32), np.empty(size, np.float32)
-    pool.take(inputs, offsets, chances, results)
-    inputs = inputs[: offsets[-1]]
-    views, view_offsets = np.empty_like(inputs), np.empty(INPUTS[OURS] + 1, np.int32)
-    transpose(inputs, offsets, views, view_offsets)
-    return Batch(inputs, offsets, views, view_offsets, chances, results)
+    buffer.take(features, offsets, chances, results)
+    features = features[: offsets[-1]]
+    rows, row_offsets = np.empty_like(features), np.empty(INPUTS[OURS] + 1, np.int32)
+    transpose(features, offsets, rows, row_offsets)
+    return Batch(features, offsets, rows, row_offsets, chances, results)
 
 
 class Dataset:
     def __init__(self, paths: Sequence[Path], warn: Warn) -> None:
         self.games = self.positions = self.checksum = 0
-        self._stretches: list[_Stretch] = []
+        self._chunks: list[_Chunk] = []
         for path in paths:
             start = end = 0
             for record in read_records(path, warn):
@@ -71,35 +71,36 @@ class Dataset:
                 self.checksum += record.checksum
                 self.positions += record.game.length
                 start, end = start or record.start, record.end
-                if end - start >= _STRETCH_BYTES:
-                    self._stretches.append(_Stretch(path, start, end))
+                if end - start >= _CHUNK_BYTES:
+                    self._chunks.append(_Chunk(path, start, end))
                     start = 0
             if start:
-                self._stretches.append(_Stretch(path, start, end))
+                self._chunks.append(_Chunk(path, start, end))
 
     def records(self, held_out: bool, seed: int) -> Iterator[tuple[Path, Record, float]]:
         """In a shuffled order, each with the share of the data that came before it."""
-        stretches = random.Random(seed).sample(self._stretches, len(self._stretches))
-        for done, (path, start, end) in enumerate(stretches):
+        chunks = random.Random(seed).sample(self._chunks, len(self._chunks))
+        for done, (path, start, end) in enumerate(chunks):
             with path.open("rb") as file:
                 for record in records_between(file, start, end):
                     if _is_held_out(record) == held_out:
-                        yield path, record, done / len(stretches)
+                        yield path, record, done / len(chunks)
 
-    def batches(self, size: int, *, held_out: bool, seed: int, hindsight: float = 0) -> Iterator[tuple[Batch, float]]:
-        """One pass over the instructive positions, each batch with the share of the pass that is done."""
-        waiting = max(_POOL_SIZE, size)
-        pool, added, drawn = Pool(waiting + MOST_PLIES, seed, hindsight), 0, 0
+    def batches(self, size: int, *, held_out: bool, seed: int, td_lambda: float = 0) -> Iterator[tuple[Batch, float]]:
+        """One pass over the quiet positions, each batch with the share of the pass that is done."""
+        waiting = max(_BUFFER_SIZE, size)
+        buffer, added, drawn = ShuffleBuffer(waiting + MAX_PLIES, seed, td_lambda), 0, 0
         for sweep in range(_SWEEPS):
             for path, record, share in self.records(held_out, _SWEEPS * seed + sweep):
                 sfen, plies, result = record.game
+                first = (record.checksum + sweep) % _SWEEPS
                 try:
-                    added += pool.add_game(start_of(sfen), plies, result, (record.checksum + sweep) % _SWEEPS, _SWEEPS)
+                    added += buffer.add_game(start_of(sfen), plies, result, first, _SWEEPS)
                 except ValueError as error:
                     raise DataError(f"{path} is corrupt at byte {record.start}: {error}") from error
-                while len(pool) >= waiting:
-                    yield _draw(pool, size), (sweep + share) / _SWEEPS * drawn / added
+                while len(buffer) >= waiting:
+                    yield _draw(buffer, size), (sweep + share) / _SWEEPS * drawn / added
                     drawn += size
-        while len(pool):
-            yield _draw(pool, min(size, len(pool))), drawn / added
+        while len(buffer):
+            yield _draw(buffer, min(size, len(buffer))), drawn / added
             drawn += size

@@ -1,19 +1,22 @@
-"""Games on every core: self-play into a file, and matches between two evaluations."""
+"""Games on every core: self-play, and game pairs between two evaluations."""
 
 from __future__ import annotations
 
+import contextlib
 import random
 import threading
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from itertools import chain, count
+from itertools import chain
 
 from cython_ext import Evaluation, Position
 from engine.records.positions import HANDICAPS
 from engine.tools.learning._play import Player, entering_king_sfen, play_game
+from engine.tools.learning.openings import level_opening, uneven_opening
 from engine.tools.learning.records import Game, GameWriter
-from engine.tools.score import Score
+
+Poll = Callable[[], bool]
+"""Waits a moment for the games, and says whether they go on. It raises what they raised."""
 
 _HANDICAP_SHARE = 0.04
 # An entering king is rare and hard to judge, so a game that has one is played again from there.
@@ -25,20 +28,50 @@ _HANDICAPS = [
 ]
 
 
-def _in_parallel(teams: Sequence[Sequence[Player]], work: Callable[..., None]) -> None:
-    """Each thread gets a team of players. An error or Ctrl-C breaks off the games in progress."""
+@contextlib.contextmanager
+def _in_background(teams: Sequence[Sequence[Player]], work: Callable[..., None]) -> Iterator[Poll]:
+    """Each thread gets a team of players. Leaving the block breaks off the games in progress."""
+
+    def poll() -> bool:
+        done, running = wait(jobs, 0.1, FIRST_EXCEPTION)
+        for job in done:
+            job.result()
+        return bool(running)
+
     with ThreadPoolExecutor(len(teams)) as pool:
         try:
             jobs = [pool.submit(work, *team) for team in teams]
-            # With a timeout, because Windows does not interrupt an endless wait.
-            while (state := wait(jobs, 0.2, FIRST_EXCEPTION)).not_done:
-                for job in state.done:
-                    job.result()
+            yield poll
         finally:
             for player in chain(*teams):
                 player.halt()
-    for job in jobs:
-        job.result()
+
+
+def self_play_games(
+    evaluation: Evaluation, nodes: int, threads: int, seed: str, on_games: Callable[[list[Game]], bool]
+) -> contextlib.AbstractContextManager[Poll]:
+    """Plays in the background until `on_games` returns False. Only one thread at a time calls it."""
+    rng, lock = random.Random(seed), threading.Lock()
+
+    def play(player: Player, sfen: str, start: Position) -> list[Game]:
+        opening = uneven_opening(start, rng.randint(4, 20), player, rng) if sfen else level_opening(start, player, rng)
+        games = [Game(sfen, *play_game(start, opening, player, player))]
+        if entering := entering_king_sfen(start, games[0].plies):
+            start = Position(entering)
+            for _ in range(_ENTERING_KING_REPLAYS):
+                games.append(Game(entering, *play_game(start, uneven_opening(start, 2, player, rng), player, player)))
+        return games
+
+    def work(player: Player) -> None:
+        starts = {sfen: Position(sfen) for sfen in _HANDICAPS} | {"": Position()}
+        while True:
+            sfen = rng.choice(_HANDICAPS) if rng.random() < _HANDICAP_SHARE else ""
+            games = play(player, sfen, starts[sfen])
+            with lock:
+                if not on_games(games):
+                    return
+
+    return _in_background([(Player(evaluation, nodes),) for _ in range(threads)], work)
 
 
 def self_play(
@@ -51,48 +84,39 @@ def self_play(
     on_game: Callable[[], None],
 ) -> None:
     """Play until the file holds `positions`."""
-    # A resumed run must not replay the openings that it has.
-    lots = random.Random(f"{seed} {writer.games}")
-    lock = threading.Lock()
 
-    def add_game(player: Player, sfen: str, start: Position) -> Game:
-        game = Game(sfen, *play_game(start, player, player, lots.getrandbits(64)))
-        with lock:
+    def write(games: list[Game]) -> bool:
+        for game in games:
             writer.write(game)
-            on_game()
-        return game
+        on_game()
+        return writer.positions < positions
 
-    def work(player: Player) -> None:
-        starts = {sfen: Position(sfen) for sfen in _HANDICAPS} | {"": Position()}
-        while writer.positions < positions:
-            sfen = lots.choice(_HANDICAPS) if lots.random() < _HANDICAP_SHARE else ""
-            if entering := entering_king_sfen(starts[sfen], add_game(player, sfen, starts[sfen]).plies):
-                for _ in range(_ENTERING_KING_REPLAYS):
-                    add_game(player, entering, Position(entering))
-
-    _in_parallel([(Player(evaluation, nodes),) for _ in range(threads)], work)
+    if writer.positions < positions:
+        # A resumed run must not replay the openings that it has.
+        with self_play_games(evaluation, nodes, threads, f"{seed} {writer.games}", write) as poll:
+            while poll():
+                pass
 
 
-def play_match(
-    challenger: Evaluation,
-    holder: Evaluation,
-    games: int,
+def game_pairs(
+    candidate: Evaluation,
+    opponent: Evaluation,
     nodes: int,
     threads: int,
-    seed: int,
-    on_game: Callable[[int], None],
-) -> Score:
-    """Each opening is played with both colours. The score is the challenger's."""
-    pairs, results = count(), list[int]()
+    seed: str,
+    on_pair: Callable[[Game, Game], bool],
+) -> contextlib.AbstractContextManager[Poll]:
+    """Plays each opening with the candidate as Black and then as White, until `on_pair` returns False."""
+    rng, lock, is_over = random.Random(seed), threading.Lock(), threading.Event()
 
     def work(ours: Player, theirs: Player) -> None:
         start = Position()
-        while 2 * (pair := next(pairs)) < games:
-            opening = random.Random(f"match {seed} {pair}").getrandbits(64)
-            for black, white, sign in ((ours, theirs, 1), (theirs, ours, -1)):
-                results.append(sign * play_game(start, black, white, opening)[1])
-                on_game(len(results))
+        while not is_over.is_set():
+            # They take turns at random to judge the opening, so that it suits neither.
+            opening = level_opening(start, rng.choice((ours, theirs)), rng)
+            pair = [Game("", *play_game(start, opening, *sides)) for sides in ((ours, theirs), (theirs, ours))]
+            with lock:
+                if not is_over.is_set() and not on_pair(*pair):
+                    is_over.set()
 
-    _in_parallel([(Player(challenger, nodes), Player(holder, nodes)) for _ in range(threads)], work)
-    tally = Counter(results)
-    return Score(tally[1], tally[-1], tally[0])
+    return _in_background([(Player(candidate, nodes), Player(opponent, nodes)) for _ in range(threads)], work)

@@ -1,4 +1,4 @@
-"""Our network in floating point, and its export to integers."""
+"""Our NNUE in floating point, and its export to integers."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from torch.nn.functional import embedding_bag
 from cython_ext import Position
 from cython_ext.nnue.files import network_bytes
 from cython_ext.nnue.network import ACTIVATION_SCALE, INPUTS, OURS, OUTPUT_SCALE
-from engine.tools.learning._batches import SCORE_SCALE, active_inputs
+from engine.tools.learning._batches import SCORE_SCALE, active_features
 from engine.tools.learning.records import DataError
 
 _BOARD_INPUTS = 14 * 81
@@ -32,18 +32,18 @@ class _SparseProduct(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        context: Any, weights: Tensor, inputs: Tensor, offsets: Tensor, views: Tensor, view_offsets: Tensor
+        context: Any, weights: Tensor, features: Tensor, offsets: Tensor, rows: Tensor, row_offsets: Tensor
     ) -> Tensor:
-        context.save_for_backward(views, view_offsets)
-        return _row_sums(weights.detach(), inputs, offsets)
+        context.save_for_backward(rows, row_offsets)
+        return _row_sums(weights.detach(), features, offsets)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None, None, None]:
         return _row_sums(gradient.contiguous(), *context.saved_tensors), None, None, None, None
 
 
-def _families() -> tuple[Tensor, Tensor]:
-    """For each input: its kind of piece, and its region (a rank, the hand, or a bearing and its mirror image)."""
+def _factors() -> tuple[Tensor, Tensor]:
+    """For each feature: its kind of piece, and its region (a rank, the hand, or a bearing and its mirror image)."""
     kinds, regions = [], []
     for side in range(2):
         for number in range(_BOARD_INPUTS):
@@ -59,14 +59,14 @@ def _families() -> tuple[Tensor, Tensor]:
 
 
 class Model(nn.Module):
-    """An input's weights are its own, plus those of its kind and region: rare squares borrow from common ones."""
+    """The feature transformer is factorised: a feature's weights are its own plus those of its kind and region."""
 
     kinds: Tensor
     regions: Tensor
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        kinds, regions = _families()
+        kinds, regions = _factors()
         self.register_buffer("kinds", kinds, persistent=False)
         self.register_buffer("regions", regions, persistent=False)
         self.by_input = nn.Parameter(torch.randn(INPUTS[OURS], width) * 0.02)
@@ -83,8 +83,8 @@ class Model(nn.Module):
     def weights(self) -> Tensor:
         return self.by_input + self.by_kind.index_select(0, self.kinds) + self.by_region.index_select(0, self.regions)
 
-    def forward(self, inputs: Tensor, offsets: Tensor, views: Tensor, view_offsets: Tensor) -> Tensor:
-        sums = _SparseProduct.apply(self.weights(), inputs, offsets, views, view_offsets)  # type: ignore[no-untyped-call]
+    def forward(self, features: Tensor, offsets: Tensor, rows: Tensor, row_offsets: Tensor) -> Tensor:
+        sums = _SparseProduct.apply(self.weights(), features, offsets, rows, row_offsets)  # type: ignore[no-untyped-call]
         return self._finish(sums)
 
     def _finish(self, sums: Tensor) -> Tensor:
@@ -96,7 +96,7 @@ class Model(nn.Module):
     @torch.no_grad()
     def scores(self, positions: list[Position]) -> list[float]:
         weights = self.weights()
-        sums = torch.stack([weights[view].sum(0) for position in positions for view in active_inputs(position)])
+        sums = torch.stack([weights[view].sum(0) for position in positions for view in active_features(position)])
         return [SCORE_SCALE * logit for logit in self._finish(sums).tolist()]
 
     @torch.no_grad()
@@ -114,10 +114,10 @@ class Model(nn.Module):
         numbers = torch.tensor(np.frombuffer(body[:-4], "<i2"), dtype=torch.float32, device=self.biases.device)
         biases, weights, output = numbers.split_with_sizes([width, width * INPUTS[OURS], 2 * width])
         rest = weights.view(-1, width) / ACTIVATION_SCALE
-        for part, family in ((self.by_kind, self.kinds), (self.by_region, self.regions)):
-            sizes = torch.bincount(family, minlength=len(part)).clamp(min=1)
-            part[:, :width] = rest.new_zeros(len(part), width).index_add(0, family, rest) / sizes[:, None]
-            rest = rest - part[family, :width]
+        for part, factor in ((self.by_kind, self.kinds), (self.by_region, self.regions)):
+            sizes = torch.bincount(factor, minlength=len(part)).clamp(min=1)
+            part[:, :width] = rest.new_zeros(len(part), width).index_add(0, factor, rest) / sizes[:, None]
+            rest = rest - part[factor, :width]
         self.by_input[:, :width] = rest
         self.biases[:width] = biases / ACTIVATION_SCALE
         to_logit = scale / SCORE_SCALE / OUTPUT_SCALE

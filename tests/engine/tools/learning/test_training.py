@@ -11,7 +11,7 @@ from cython_ext.nnue.files import network_bytes
 from cython_ext.notation import parse_move
 from engine.tools import generation, selfplay, train
 from engine.tools.files import write_atomically
-from engine.tools.learning._batches import Pool, active_inputs
+from engine.tools.learning._batches import ShuffleBuffer, active_features
 from engine.tools.learning.dataset import Dataset, _draw
 from engine.tools.learning.records import DataError, Game, GameWriter
 
@@ -33,7 +33,7 @@ def games(tmp_path_factory):
 def test_the_loader_numbers_the_inputs_as_the_engine_does():
     for position in varied_positions(4, 100):
         expected = [sorted(Ours.inputs(position, view)) for view in (position.turn, 1 - position.turn)]
-        assert list(map(sorted, active_inputs(position))) == expected
+        assert list(map(sorted, active_features(position))) == expected
 
 
 def test_whole_games_are_held_out_and_each_position_comes_once(games):
@@ -64,7 +64,7 @@ def test_the_sparse_gradient_is_that_of_the_dense_product(games, torch):
     batch, _ = next(Dataset([games], pytest.fail).batches(50, held_out=False, seed=0))
     dense = torch.zeros(100, 4612)
     for view in range(100):
-        dense[view, batch.inputs[batch.offsets[view] : batch.offsets[view + 1]]] = 1
+        dense[view, batch.features[batch.offsets[view] : batch.offsets[view + 1]]] = 1
     weights, upstream = torch.randn(4612, 8, requires_grad=True), torch.randn(100, 8)
     product = _SparseProduct.apply(weights, *map(torch.from_numpy, batch[:4]))
     product.backward(upstream)
@@ -147,14 +147,14 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 
 
 @pytest.mark.parametrize("turn", "bw")
-def test_hindsight_blends_each_ply_with_the_next_and_at_last_the_result(turn):
+def test_td_lambda_blends_each_ply_with_the_next_and_at_last_the_result(turn):
     moves = ["5i5h", "5a5b"] if turn == "b" else ["5a5b", "5i5h"]
     plies = struct.pack("<HhHh", parse_move(moves[0]), 600, parse_move(moves[1]), 0)
-    pool = Pool(2, 0, 0.75)
-    pool.add_game(Position(f"4k4/9/9/9/9/9/9/9/4K4 {turn} -"), plies, 1 if turn == "b" else -1, 0, 1)
+    buffer = ShuffleBuffer(2, 0, 0.75)
+    buffer.add_game(Position(f"4k4/9/9/9/9/9/9/9/4K4 {turn} -"), plies, 1 if turn == "b" else -1, 0, 1)
     second = 0.25 * 0.5 + 0.75 * 0  # the side that moved first won
     first = 0.25 / (1 + math.exp(-1)) + 0.75 * (1 - second)
-    assert sorted(_draw(pool, 2).chances) == pytest.approx([second, first])
+    assert sorted(_draw(buffer, 2).chances) == pytest.approx([second, first])
 
 
 def test_a_checkpoint_is_not_resumed_once_its_start_has_changed(games, tmp_path, torch, capsys):
