@@ -22,3 +22,10 @@ def write_atomically(path: Path, content: bytes, check: Callable[[Path], None] |
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those that a kill left, there and one level below. No other process may be writing there."""
+    for pattern in (".*.draft", "*/.*.kgames.*.draft"):
+        for draft in folder.glob(pattern):
+            draft.unlink()

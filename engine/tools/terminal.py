@@ -51,8 +51,12 @@ def run(command: str, work: Callable[[], None]) -> int:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     else:
         return 0
-    print(f"kodachi {command}: error: {cause}", file=sys.stderr)
+    complain(command, cause)
     return 1
+
+
+def complain(command: str, cause: str) -> None:
+    print(f"kodachi {command}: error: {cause}", file=sys.stderr)
 
 
 def warn(message: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import struct
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -43,6 +43,10 @@ class Game(NamedTuple):
         checked = _RECORD.pack(_MARK, 0, self.length, self.result, len(self.sfen))[_CHECKED_FROM:]
         checked += self.sfen.encode("ascii") + self.plies
         return _MARK + struct.pack("<I", zlib.crc32(checked)) + checked
+
+
+def file_of_games(games: Iterable[Game]) -> bytes:
+    return _HEADER + b"".join(game.encode() for game in games)
 
 
 class Record(NamedTuple):

@@ -1,0 +1,206 @@
+"""The loop: self-play on every core while this thread trains, then the gate, and again."""
+
+from __future__ import annotations
+
+import contextlib
+import secrets
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from cython_ext import load_network
+from engine.tools.files import write_atomically
+from engine.tools.learn import schedule
+from engine.tools.learn.folder import Folder
+from engine.tools.learn.log import ANCHOR, GATE, MEASURED, OPEN, PROMOTED, REJECTED, Log, Test, digest
+from engine.tools.learn.online import OnlineTrainer
+from engine.tools.learn.plot import plot
+from engine.tools.learn.replay import ReplayBuffer
+from engine.tools.learning import gate
+from engine.tools.learning.dataset import Dataset
+from engine.tools.learning.games import Poll, game_pairs, self_play_games
+from engine.tools.learning.records import Game
+from engine.tools.terminal import bar, complain, say, warn
+
+_REUSE = 1.0  # older positions in a round of training, for each fresh one
+_SECONDS_PER_SAVE = 10
+_MOST_ROUNDS_WAITING = 4
+_ANCHOR_GAMES = 1000
+
+
+class Settings(NamedTuple):
+    threads: int
+    device: str
+    nodes: int | None
+    round_positions: int
+    test_seconds: float
+    test_games: int
+    window_bytes: int
+    pool: Sequence[Path]
+    deadline: float
+
+
+class _TimeIsUpError(Exception):
+    pass
+
+
+def _complain(cause: str) -> None:
+    complain("learn", cause)
+
+
+class Learner:
+    def __init__(self, folder: Folder, log: Log, settings: Settings) -> None:
+        self._folder, self._log, self._run, self._settings = folder, log, log.runs[-1], settings
+        self._earlier_seconds = self._run.core_seconds
+        self._replay = ReplayBuffer(folder.path, settings.window_bytes, settings.pool, _complain)
+        self._trainer = OnlineTrainer(folder.best, folder.checkpoint, settings.device, _complain)
+        self._unsaved: deque[Game] = deque()
+        self._saved_at = time.monotonic()
+        self._may_play = threading.Event()
+        self._tally_lock = threading.Lock()
+
+    def learn(self) -> None:
+        """Until the deadline."""
+        say(f"Learning in {self._folder.path} on {self._settings.threads} threads. So far: {self._log}")
+        try:
+            while True:
+                write_atomically(self._folder.plot, plot(self._log))
+                self._play_test(self._next_test())
+        except _TimeIsUpError:
+            self._save()
+            say(f"Time is up: {self._log}")
+        except KeyboardInterrupt:
+            self._save()
+            raise
+
+    def _next_test(self) -> Test:
+        folder, tests = self._folder, self._run.tests
+        if not tests or tests[-1].verdict != OPEN:
+            if schedule.is_anchor_due(self._run):
+                test = Test(kind=ANCHOR, nodes=2 * gate.NODES)
+            else:
+                self._make_candidate()
+                test = Test(kind=GATE, nodes=gate.NODES)
+            test.candidate, test.opponent = (digest(path.read_bytes()) for path in folder.players(test))
+            tests.append(test)
+            self._save()
+        return tests[-1]
+
+    def _make_candidate(self) -> None:
+        settings, replay = self._settings, self._replay
+        due, nodes = schedule.next_gate_at(self._log, settings.test_seconds), settings.nodes or self._run.nodes
+        best, seed = load_network(self._folder.best), secrets.token_hex()
+        games = self_play_games(best, nodes, settings.threads, seed, self._keep)
+        with bar(f"Self-play at {nodes} nodes", due - self._run.core_seconds) as show, self._playing(games) as poll:
+            began = self._run.core_seconds
+            has_candidate = False
+            while not has_candidate:
+                poll()
+                if self._tick():
+                    replay.refresh()
+                show(self._run.core_seconds - began, f"{replay.fresh_positions:,} fresh positions")
+                if is_due := self._run.core_seconds >= due:
+                    self._save()
+                if replay.fresh_positions >= (1 if is_due else settings.round_positions):
+                    has_candidate = self._train(and_export=is_due)
+
+    def _train(self, and_export: bool) -> bool:
+        """One round. Returns whether it has written a candidate."""
+        fresh, older = self._replay.sample(2 * self._settings.round_positions, _REUSE)
+        dataset = Dataset(fresh + older, warn)
+        loss = self._trainer.train(dataset, self._tick)
+        if and_export := and_export and loss is not None:
+            self._trainer.export(self._folder.candidate, dataset)
+        self._replay.mark_trained(fresh)
+        self._replay.refresh()
+        if loss is not None:
+            say(f"{self._log}: loss {loss:.5f}")
+        return and_export
+
+    def _play_test(self, test: Test) -> None:
+        most_games = self._settings.test_games if test.kind == GATE else min(_ANCHOR_GAMES, self._settings.test_games)
+
+        def goes_on() -> bool:
+            return test.has_passed(most_games) is None if test.kind == GATE else test.games < most_games
+
+        def add(as_black: Game, as_white: Game) -> bool:
+            with self._tally_lock:
+                test.add(as_black, as_white)
+            return self._keep([as_black, as_white]) and goes_on()
+
+        if goes_on():
+            candidate, opponent = map(load_network, self._folder.players(test))
+            pairs = game_pairs(candidate, opponent, test.nodes, self._settings.threads, secrets.token_hex(), add)
+            with bar("Testing", most_games) as show, self._playing(pairs) as poll:
+                while poll():
+                    self._tick(is_testing=True)
+                    show(test.games, f"LLR {test.llr:+.2f}" if test.kind == GATE else "")
+        self._conclude(test, most_games)
+
+    def _conclude(self, test: Test, most_games: int) -> None:
+        run = self._run
+        test.core_seconds = run.core_seconds
+        test.verdict = MEASURED if test.kind == ANCHOR else PROMOTED if test.has_passed(most_games) else REJECTED
+        opponent = self._folder.players(test)[1].name
+        say(f"Network {test.candidate} against {opponent} at {test.nodes} nodes: {test.score}; {test.verdict}")
+        if test.verdict == PROMOTED:
+            run.stalled_since = run.core_seconds
+        elif not self._settings.nodes and schedule.needs_deeper_search(self._log):
+            run.nodes, run.stalled_since = 2 * run.nodes, run.core_seconds
+            say(f"Progress has stalled, so self-play goes on at {run.nodes} nodes a move")
+        self._save()
+        if test.verdict == PROMOTED:
+            self._folder.candidate.replace(self._folder.best)
+        self._replay.refresh()
+
+    @contextlib.contextmanager
+    def _playing(self, games: contextlib.AbstractContextManager[Poll]) -> Iterator[Poll]:
+        with games as poll:
+            try:
+                yield poll
+            finally:
+                self._may_play.set()  # a thread that waits could not end
+
+    def _keep(self, games: list[Game]) -> bool:
+        """The playing threads call it after each game."""
+        self._unsaved.extend(games)
+        self._may_play.wait()
+        return True
+
+    def _tick(self, is_testing: bool = False) -> bool:
+        """Call it often: it keeps the deadline, the pause and the saves. Returns whether it has saved."""
+        self._run.core_seconds = self._earlier_seconds + int(time.process_time())
+        if self._folder.paused.exists():
+            self._pause()
+        if time.monotonic() >= self._settings.deadline:
+            raise _TimeIsUpError
+        # On many cores, self-play can outrun training.
+        if is_testing or self._replay.fresh_positions < _MOST_ROUNDS_WAITING * self._settings.round_positions:
+            self._may_play.set()
+        else:
+            self._may_play.clear()
+        if time.monotonic() < self._saved_at + _SECONDS_PER_SAVE:
+            return False
+        self._save()
+        return True
+
+    def _pause(self) -> None:
+        self._may_play.clear()
+        self._save()
+        say("Paused")
+        while self._folder.paused.exists():
+            if time.monotonic() >= self._settings.deadline:
+                raise _TimeIsUpError
+            time.sleep(0.2)
+        say("Resumed")
+
+    def _save(self) -> None:
+        games = [self._unsaved.popleft() for _ in range(len(self._unsaved))]
+        self._replay.add(games)
+        self._run.positions += sum(game.length for game in games)
+        with self._tally_lock:
+            self._log.write(self._folder.log)
+        self._saved_at = time.monotonic()

@@ -1,0 +1,30 @@
+"""When to test, and when to search deeper. It all follows from the log, so a restart changes nothing."""
+
+from __future__ import annotations
+
+from engine.tools.learn.log import PROMOTED, REJECTED, Log, Run
+
+_PROMOTIONS_PER_ANCHOR = 3
+_MOST_NODES = 10_000
+_FAILURES_IN_A_STALL = 3
+_SHORTEST_STALL = 40 * 60
+
+
+def next_gate_at(log: Log, least_seconds: float) -> float:
+    """In core-seconds of the last run. Gains slow as the hours add up, so the wait grows, to five times the least."""
+    tests = log.runs[-1].tests
+    wait = max(least_seconds, min(log.core_seconds / 16, 5 * least_seconds))
+    return (tests[-1].core_seconds if tests else 0) + wait
+
+
+def is_anchor_due(run: Run) -> bool:
+    promotions = sum(test.verdict == PROMOTED for test in run.tests)
+    return promotions % _PROMOTIONS_PER_ANCHOR == 0 and bool(run.tests) and run.tests[-1].verdict == PROMOTED
+
+
+def needs_deeper_search(log: Log) -> bool:
+    """Has a third of all the work so far promoted nothing? Then this depth has little left to teach."""
+    run = log.runs[-1]
+    failures = sum(test.verdict == REJECTED and test.core_seconds > run.stalled_since for test in run.tests)
+    is_long = run.core_seconds - run.stalled_since >= max(_SHORTEST_STALL, log.core_seconds / 3)
+    return failures >= _FAILURES_IN_A_STALL and is_long and run.nodes < _MOST_NODES
