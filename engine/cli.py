@@ -17,8 +17,6 @@ _TOOLS = {
     "tree": "draw the trees that searchers grow from a position, as an HTML page",
     "solve": "solve mate problems",
     "scaling": "measure and simulate the tree search on many ranks",
-    "tune": "tune alpha-beta's constants by SPSA",
-    "train-policy": "train the policy that orders and reduces quiet moves",
     "learn": "play, train, test and promote networks, without end",
     "selfplay": "play games for a network to learn from",
     "train": "train a network on those games",

@@ -192,7 +192,7 @@ class Fuzzers:
         """Half of the time a game is mangled before it gets its checksum, or nothing past that would be tried."""
         if not self.records:
             player = Player(self.network, 10)
-            self.records = [Game(sfen, *play_game(Position(sfen), player, player, 1)) for sfen in SFENS[:2]]
+            self.records = [Game(sfen, *play_game(Position(sfen), b"", player, player)) for sfen in SFENS[:2]]
         game = self.lots.choice(self.records)
         if self.lots.random() < 0.5:
             sfen = mangle_text(self.lots, [game.sfen]) if self.lots.random() < 0.3 else game.sfen

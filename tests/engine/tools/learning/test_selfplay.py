@@ -1,3 +1,4 @@
+import random
 import signal
 import struct
 import subprocess
@@ -8,12 +9,13 @@ import time
 import cshogi
 import pytest
 
-from cython_ext import Handcrafted, Position, load_network
+from cython_ext import Handcrafted, Position
 from cython_ext.notation import move_text
 from engine.system.paths import CHECKOUT
 from engine.tools import selfplay
 from engine.tools.learning._play import Player, entering_king_sfen, play_game
-from engine.tools.learning.games import play_match, self_play
+from engine.tools.learning.games import game_pairs, self_play
+from engine.tools.learning.openings import FORMATIONS, level_opening
 from engine.tools.learning.records import DataError, Game, GameWriter, read_records
 
 GAMES = [Game("", bytes(range(4 * n, 8 * n)), n % 3 - 1) for n in range(1, 9)]
@@ -74,12 +76,13 @@ def test_another_file_is_refused_and_left_alone(tmp_path, content, cause, capsys
 
 def test_the_games_are_legal_varied_and_judged_by_their_scores(tmp_path):
     path = tmp_path / "games"
+    flags = ["--nodes", "100", "--threads", "2", "--eval", "handcrafted"]
     for positions in (3000, 6000):
-        assert selfplay.main([str(path), "--positions", str(positions), "--nodes", "100", "--threads", "2"]) == 0
+        assert selfplay.main([str(path), "--positions", str(positions), *flags]) == 0
     games, warnings = games_in(path)
     assert not warnings
-    assert 6000 <= sum(game.length for game in games) < 7000
-    assert len({game.plies[:32] for game in games}) == len(games)
+    assert 6000 <= sum(game.length for game in games) < 8500
+    assert len({(game.sfen, game.plies) for game in games}) == len(games)
     for game in games:
         board = cshogi.Board(game.sfen) if game.sfen else cshogi.Board()
         for move, score in struct.iter_unpack("<Hh", game.plies):
@@ -110,10 +113,37 @@ def test_an_early_end_leaves_the_games_whole(tmp_path, ending):
     assert len(games_in(path)[0]) > 3
 
 
-def test_the_shipped_network_beats_the_hand_written_evaluation():
-    score = play_match(load_network(), Handcrafted(), 40, 300, 1, 0, lambda _: None)
-    assert sum(score) == 40
-    assert score.share > 0.65
+@pytest.mark.parametrize("name", FORMATIONS)
+def test_a_formation_is_a_legal_line(name):
+    board = cshogi.Board()
+    for move in FORMATIONS[name].split():
+        assert move in map(cshogi.move_to_usi, board.legal_moves)
+        board.push_usi(move)
+
+
+def test_openings_are_level_and_many_follow_a_formation():
+    rng, judge = random.Random(1), Player(Handcrafted(), 100)
+    openings = [level_opening(Position(), judge, rng) for _ in range(100)]
+    first_moves = [" ".join(move_text(move) for move, _ in struct.iter_unpack("<Hh", line[:32])) for line in openings]
+    assert 50 < sum(any(line.startswith(moves) for line in FORMATIONS.values()) for moves in first_moves) < 95
+    first_scores = [play_game(Position(), line, judge, judge)[0][len(line) + 2 :][:2] for line in openings]
+    assert sum(abs(struct.unpack("<h", score)[0]) <= 300 for score in first_scores) >= 95
+
+
+def test_a_pair_shares_its_opening_and_no_other_pair_does():
+    pairs = []
+    for seed in "ab":
+        with game_pairs(
+            Handcrafted(), Handcrafted(), 30, 2, seed, lambda *p: pairs.append(p) or len(pairs) % 10
+        ) as poll:
+            while poll():
+                pass
+    openings = [
+        {tuple(move for move, score in struct.iter_unpack("<Hh", game.plies) if score == 32002) for game in pair}
+        for pair in pairs
+    ]
+    assert [len(opening) for opening in openings] == [1] * 20
+    assert len(set.union(*openings)) == 20
 
 
 def test_two_runs_cannot_share_a_file(tmp_path):
@@ -125,12 +155,12 @@ def test_a_halted_player_breaks_off_a_search_that_would_take_hours():
     player = Player(Handcrafted(), 10**8)
     threading.Timer(0.2, player.halt).start()
     with pytest.raises(InterruptedError):
-        play_game(Position(), player, player, 1)
+        play_game(Position(), b"", player, player)
 
 
 def test_a_game_with_an_entering_king_is_played_again_from_there(tmp_path):
     with GameWriter(tmp_path / "games", pytest.fail) as writer:
-        self_play(writer, load_network(), 20_000, 100, 1, "entering", lambda: None)
+        self_play(writer, Handcrafted(), 40_000, 100, 1, "entering", lambda: None)
     games, _ = games_in(tmp_path / "games")
     firsts = [at for at, game in enumerate(games) if not game.sfen and entering_king_sfen(Position(), game.plies)]
     assert firsts

@@ -72,14 +72,15 @@ def test_the_sparse_gradient_is_that_of_the_dense_product(games, torch):
     assert torch.allclose(weights.grad, dense.T @ upstream, atol=1e-4)
 
 
-def test_a_wider_model_starts_as_the_network_that_it_inherits(torch):
+def test_a_wider_model_starts_as_the_network_that_it_inherits(torch, tmp_path):
     from cython_ext.nnue import files
     from engine.tools.learning.model import Model
 
-    width, scale, body = files.read_weights(files.SHIPPED)
+    (tmp_path / "net").write_bytes(Ours(64).file)
+    width, scale, body = files.read_weights(tmp_path / "net")
     same, positions = Model(width), [position.copy() for position in varied_positions(2, 40)]
     same.inherit(width, scale, body)
-    assert same.export() == files.SHIPPED.read_bytes()
+    assert same.export() == Ours(64).file
     wider = Model(width + 32)
     wider.inherit(width, scale, body)
     assert wider.scores(positions) == pytest.approx(same.scores(positions), abs=100)
