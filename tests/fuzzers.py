@@ -23,7 +23,7 @@ from cython_ext import Handcrafted, IllegalMoveError, NetworkError, NotationErro
 from cython_ext import TranspositionTable as Table
 from engine.book.choice import choose
 from engine.book.files import open_book
-from engine.book.large import LargeBook
+from engine.book.on_disk import OnDiskBook
 from engine.book.syntax import BookError
 from engine.cluster.launch import ClusterError, read_hosts
 from engine.core import clock
@@ -176,7 +176,7 @@ class Fuzzers:
         path = self.text_file(f"#YANEURAOU-DB2016 1.00\nsfen {SFENS[1]}\nG*2h none\nsfen {START}\n{moves}")
         legal = Position().legal_moves()
         settings = {**self.options.values, "MultiPV": 3}
-        for book in (LargeBook(path, len), open_book(path, len, len)):
+        for book in (OnDiskBook(path, len), open_book(path, len, len)):
             assert all(line.pv[0] in legal for line in choose(book, START, legal, settings))
 
     def network_file(self):

@@ -1,5 +1,6 @@
 """Opening books in YaneuraOu's `.db` format."""
 
-from engine.book.keeper import BookKeeper
+from engine.book.keeper import BookKeeper  # TEMPORARY
+from engine.book.selector import BookMoveSelector, book_path
 
-__all__ = ["BookKeeper"]
+__all__ = ["BookKeeper", "BookMoveSelector", "book_path"]

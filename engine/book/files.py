@@ -7,21 +7,21 @@ from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 
-from engine.book.large import LargeBook
-from engine.book.small import SmallBook
+from engine.book.in_memory import InMemoryBook
+from engine.book.on_disk import OnDiskBook
 from engine.book.syntax import BookError, content, is_move, parse_key
 from engine.system.textfile import utf16_encoding
 
-Book = SmallBook | LargeBook
+Book = InMemoryBook | OnDiskBook
 
-_SMALL_BYTES = 16 << 20
+_MAX_IN_MEMORY_BYTES = 16 << 20
 _HEAD_BYTES = 1 << 16
 _HEADER = b"#YANEURAOU-DB"
 _ARCHIVES = (b"PK\x03\x04", b"7z\xbc\xaf", b"\x1f\x8b", b"\xfd7zXZ", b"Rar!")
 _OTHER_FORMATS = {".bin": "Apery's", ".sbk": "ShogiGUI's", ".ybb": "YaneuraOu's binary"}
 
 
-def open_book(path: Path, complain: Callable[[str], object], warn: Callable[[str], object]) -> Book:
+def open_book(path: Path, on_error: Callable[[str], object], on_warning: Callable[[str], object]) -> Book:
     """Raises OSError or BookError. The callbacks hear of faults that leave the book in use."""
     size = path.stat().st_size
     if not path.is_file():
@@ -30,18 +30,18 @@ def open_book(path: Path, complain: Callable[[str], object], warn: Callable[[str
         head = file.read(_HEAD_BYTES)
     # Only the start tells: a zero byte further on is a broken line.
     wide = utf16_encoding(head[:4])
-    if not _is_book(_narrowed(head, wide)):
-        raise BookError(_what_else(path, head))
-    if size <= _SMALL_BYTES:
-        with io.BytesIO(_narrowed(path.read_bytes(), wide)) if wide else path.open("rb") as text:
+    if not _is_book(_as_utf8(head, wide)):
+        raise BookError(_why_not_a_book(path, head))
+    if size <= _MAX_IN_MEMORY_BYTES:
+        with io.BytesIO(_as_utf8(path.read_bytes(), wide)) if wide else path.open("rb") as text:
             # Line by line, because one call that splits it all would keep the GIL from the watchdog.
-            return SmallBook((line for chunk in text for line in chunk.rstrip().split(b"\r")), warn)
+            return InMemoryBook((line for chunk in text for line in chunk.rstrip().split(b"\r")), on_warning)
     if wide:
         raise BookError("is in UTF-16 and too large to read whole; save it as UTF-8")
-    return LargeBook(path, complain)
+    return OnDiskBook(path, on_error)
 
 
-def _narrowed(raw: bytes, encoding: str | None) -> bytes:
+def _as_utf8(raw: bytes, encoding: str | None) -> bytes:
     return raw.decode(encoding, "replace").encode() if encoding else raw
 
 
@@ -53,7 +53,7 @@ def _is_book(head: bytes) -> bool:
     return _HEADER in head or any(is_move(second) and parse_key(first) for first, second in pairwise(lines))
 
 
-def _what_else(path: Path, head: bytes) -> str:
+def _why_not_a_book(path: Path, head: bytes) -> str:
     if not head:
         return "is empty"
     if head.startswith(_ARCHIVES):

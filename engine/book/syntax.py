@@ -32,14 +32,14 @@ class Key(NamedTuple):
     hands: bytes
 
 
-class Entry(NamedTuple):
-    """A move line. `move` and `reply` need not be legal, and may be a word for "no move"."""
+class BookMove(NamedTuple):
+    """A move line. `move` and `ponder` need not be legal, and may be a word for "no move"."""
 
     move: str
-    reply: str
+    ponder: str
     score: int
     depth: int
-    times: int
+    frequency: int
 
 
 def content(line: bytes) -> bytes:
@@ -63,19 +63,19 @@ def is_move(line: bytes) -> bool:
     return _MOVE_LINE.fullmatch(line) is not None
 
 
-def parse_entries(lines: Iterable[bytes]) -> list[Entry]:
+def parse_entries(lines: Iterable[bytes]) -> list[BookMove]:
     return [_parse_entry(line.decode()) for line in lines if is_move(line)]
 
 
-def _parse_entry(line: str) -> Entry:
+def _parse_entry(line: str) -> BookMove:
     fields = line.split()
     if 2 < len(fields) < 5:
         # ShogiHome 1.20 left a missing score or depth empty. The first gap shows how wide one separator is.
         spaced = line.split(line[len(fields[0]) : line.index(fields[1], len(fields[0]))])
         if len(spaced) == 5 and [field for field in spaced if field] == fields:
             fields = spaced
-    move, reply, score, depth, times = [*fields, "", "", "", ""][:5]
-    return Entry(move, reply, _number(score, 0), _number(depth, 0), max(0, _number(times, 1)))
+    move, ponder, score, depth, frequency = [*fields, "", "", "", ""][:5]
+    return BookMove(move, ponder, _number(score, 0), _number(depth, 0), max(0, _number(frequency, 1)))
 
 
 def _number(field: str, default: int) -> int:

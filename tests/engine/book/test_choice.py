@@ -5,13 +5,13 @@ from random_games import START, play
 
 from cython_ext import Position
 from engine.book.choice import choose
-from engine.book.small import SmallBook
+from engine.book.in_memory import InMemoryBook
 
 SETTINGS = {"FlippedBook": True, "BookEvalDiff": 30, "MultiPV": 1, "Seed": 1}
 
 
 def lines(moves, sfen=START, book_sfen=START, **settings):
-    book = SmallBook(f"sfen {book_sfen}\n{moves}".encode().splitlines(), pytest.fail)
+    book = InMemoryBook(f"sfen {book_sfen}\n{moves}".encode().splitlines(), pytest.fail)
     return choose(book, sfen, Position(sfen).legal_moves(), {**SETTINGS, **settings})
 
 

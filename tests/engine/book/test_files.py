@@ -6,7 +6,7 @@ import pytest
 from random_games import START, varied_positions
 
 from engine.book import files
-from engine.book.syntax import BookError, Entry, parse_key
+from engine.book.syntax import BookError, BookMove, parse_key
 
 HEADER = "#YANEURAOU-DB2016 1.00\n"
 HANDS = "4k4/9/9/9/9/9/9/9/4K4 w R2Pb10p"
@@ -18,36 +18,36 @@ sfen {START}
 7g7f 3c3d 40 20 12 # 角道
 2g2f none 35 18 7
 """
-AT_START = [Entry("7g7f", "3c3d", 40, 20, 12), Entry("2g2f", "none", 35, 18, 7)]
-WITH_HANDS = [Entry("B*5e", "none", -120, 9, 2)]
+AT_START = [BookMove("7g7f", "3c3d", 40, 20, 12), BookMove("2g2f", "none", 35, 18, 7)]
+WITH_HANDS = [BookMove("B*5e", "none", -120, 9, 2)]
 
 
-class Shelf:
-    """Saves a book and opens it. `said` has its errors and warnings."""
+class BookFile:
+    """Saves a book and opens it. `messages` has its errors and warnings."""
 
     def __init__(self, folder):
         self.path = folder / "book.db"
-        self.said = []
+        self.messages = []
 
     def open(self, content):
         self.path.write_bytes(content.encode() if isinstance(content, str) else content)
-        book = files.open_book(self.path, self.said.append, self.said.append)
+        book = files.open_book(self.path, self.messages.append, self.messages.append)
         return lambda sfen: book.entries(parse_key(f"sfen {sfen}".encode()))
 
 
 @pytest.fixture
-def whole(tmp_path):
-    return Shelf(tmp_path)
+def in_memory(tmp_path):
+    return BookFile(tmp_path)
 
 
 @pytest.fixture
 def on_disk(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "_SMALL_BYTES", 0)
-    return Shelf(tmp_path)
+    monkeypatch.setattr(files, "_MAX_IN_MEMORY_BYTES", 0)
+    return BookFile(tmp_path)
 
 
-@pytest.fixture(params=["whole", "on_disk"])
-def shelf(request):
+@pytest.fixture(params=["in_memory", "on_disk"])
+def book_file(request):
     return request.getfixturevalue(request.param)
 
 
@@ -87,14 +87,14 @@ SAVED = {
 
 
 @pytest.mark.parametrize("way", SAVED)
-def test_every_way_to_save_gives_the_same_entries(shelf, way):
-    entries = shelf.open(SAVED[way])
-    assert (entries(START), entries(f"{HANDS} 1"), shelf.said) == (AT_START, WITH_HANDS, [])
+def test_every_way_to_save_gives_the_same_entries(book_file, way):
+    entries = book_file.open(SAVED[way])
+    assert (entries(START), entries(f"{HANDS} 1"), book_file.messages) == (AT_START, WITH_HANDS, [])
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
-def test_utf16_is_read_whole(whole, encoding):
-    assert whole.open(BOOK.replace("\n", "\r\n").encode(encoding))(START) == AT_START
+def test_utf16_is_read_whole(in_memory, encoding):
+    assert in_memory.open(BOOK.replace("\n", "\r\n").encode(encoding))(START) == AT_START
 
 
 def test_utf16_on_disk_is_refused_with_the_cure(on_disk):
@@ -115,39 +115,39 @@ def test_utf16_on_disk_is_refused_with_the_cure(on_disk):
         ("7g7f none 5 6 7 a remark", (5, 6, 7)),
     ],
 )
-def test_missing_numbers_have_defaults(shelf, line, numbers):
-    (entry,) = shelf.open(f"sfen {START}\n{line}\n")(START)
-    assert (entry.score, entry.depth, entry.times) == numbers
+def test_missing_numbers_have_defaults(book_file, line, numbers):
+    (entry,) = book_file.open(f"sfen {START}\n{line}\n")(START)
+    assert (entry.score, entry.depth, entry.frequency) == numbers
 
 
-def test_a_position_matches_by_turn_and_hands_but_not_by_move_number(shelf):
-    entries = shelf.open(f"sfen {HANDS} 12\nP*5e\nsfen {HANDS} 14\nB*5e\n")
+def test_a_position_matches_by_turn_and_hands_but_not_by_move_number(book_file):
+    entries = book_file.open(f"sfen {HANDS} 12\nP*5e\nsfen {HANDS} 14\nB*5e\n")
     assert [entry.move for entry in entries(f"{HANDS} 99")] == ["P*5e", "B*5e"]
     assert entries(HANDS.replace(" w ", " b ")) == entries(HANDS.replace("10p", "p")) == []
 
 
 @pytest.mark.parametrize("line", ["7g7", "5g5f none high 1 1", "\0\0\0", "x" * 10_000], ids=lambda line: line[:20])
-def test_a_broken_move_costs_its_line_only(shelf, line):
-    assert shelf.open(BOOK.replace("2g2f", f"{line}\n2g2f"))(START) == AT_START
+def test_a_broken_move_costs_its_line_only(book_file, line):
+    assert book_file.open(BOOK.replace("2g2f", f"{line}\n2g2f"))(START) == AT_START
 
 
 @pytest.mark.parametrize("line", ["sfen", "sfen 9/9 b - 1", f"sfem {START}", f"sfen {START.replace('1r5', '1r6')}"])
-def test_the_moves_of_a_broken_position_go_to_no_other(shelf, line):
-    entries = shelf.open(BOOK.replace(f"sfen {START}", f"{line}\nP*1e\nsfen {START}"))
+def test_the_moves_of_a_broken_position_go_to_no_other(book_file, line):
+    entries = book_file.open(BOOK.replace(f"sfen {START}", f"{line}\nP*1e\nsfen {START}"))
     assert (entries(HANDS), entries(START)) == (WITH_HANDS, AT_START)
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-def test_the_first_broken_line_is_named(whole, newline):
-    whole.open(f"{HEADER}\nsfen {START}\noops\n7g7f\noops\n".replace("\n", newline))
-    assert whole.said == ["has a broken line 4, and 1 more after it; the rest is used"]
+def test_the_first_broken_line_is_named(in_memory, newline):
+    in_memory.open(f"{HEADER}\nsfen {START}\noops\n7g7f\noops\n".replace("\n", newline))
+    assert in_memory.messages == ["has a broken line 4, and 1 more after it; the rest is used"]
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n\r\n# 表\r\n"])
 def test_bisection_finds_every_position_and_no_other(on_disk, many, newline):
     entries = on_disk.open(text_of(many[::2]).replace("\n", newline).encode("cp932"))
     assert missed(entries, many) == [sfen for sfen, _ in many[1::2]]
-    assert not on_disk.said
+    assert not on_disk.messages
 
 
 def test_bisection_finds_each_hand_of_one_board(on_disk):
@@ -162,9 +162,9 @@ def test_a_position_out_of_place_hides_no_other(on_disk, many):
     assert not missed(on_disk.open(text_of(mixed)), many)
 
 
-def test_a_small_book_may_be_in_any_order(whole, many):
-    assert not missed(whole.open(text_of(random.Random(1).sample(many, len(many)))), many)
-    assert not whole.said
+def test_a_small_book_may_be_in_any_order(in_memory, many):
+    assert not missed(in_memory.open(text_of(random.Random(1).sample(many, len(many)))), many)
+    assert not in_memory.messages
 
 
 @pytest.mark.parametrize("disorder", ["shuffled", "joined", "appended"])
@@ -175,10 +175,10 @@ def test_an_unsorted_book_on_disk_is_reported_once(on_disk, many, disorder):
         "appended": many[1:] + many[:1],
     }
     entries = on_disk.open(text_of(orders[disorder]))
-    (complaint,) = on_disk.said
+    (complaint,) = on_disk.messages
     assert complaint.startswith("is not sorted")
     assert missed(entries, many[::20])
-    assert on_disk.said == [complaint]
+    assert on_disk.messages == [complaint]
 
 
 def test_an_unfinished_download_is_called_damaged(on_disk):
@@ -186,9 +186,9 @@ def test_an_unfinished_download_is_called_damaged(on_disk):
         on_disk.open(BOOK.encode() + bytes(2 << 20))
 
 
-def test_both_sample_books_give_the_same_moves(shelf, shared_data):
+def test_both_sample_books_give_the_same_moves(book_file, shared_data):
     plain, windows = ((shared_data / "book" / f"yaneuraou{end}.db").read_bytes() for end in ("", "-bom-crlf"))
     sfens = [line[5:] for line in plain.decode().splitlines() if line.startswith("sfen ")]
-    found = list(map(shelf.open(plain), sfens))
-    assert found == list(map(shelf.open(windows), sfens))
-    assert (list(map(len, found)), shelf.said) == ([3, 4, 3, 5, 3], [])
+    found = list(map(book_file.open(plain), sfens))
+    assert found == list(map(book_file.open(windows), sfens))
+    assert (list(map(len, found)), book_file.messages) == ([3, 4, 3, 5, 3], [])

@@ -120,7 +120,7 @@ def test_a_bad_book_gets_one_error_and_the_engine_plays_without(gui, tmp_path, n
     assert searches(gui)
 
 
-def test_a_mended_book_is_read_at_the_next_isready(gui, book):
+def test_a_repaired_book_is_read_at_the_next_isready(gui, book):
     book.write_text("")
     assert len(errors(gui.ask())) == len(errors(gui.ask())) == 1
     book.write_text(BOOK)

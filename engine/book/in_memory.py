@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from engine.book.syntax import BookError, Entry, Key, content, is_move, parse_entries, parse_key, starts_position
+from engine.book.syntax import BookError, BookMove, Key, content, is_move, parse_entries, parse_key, starts_position
 
 
-class SmallBook:
-    def __init__(self, lines: Iterable[bytes], warn: Callable[[str], object]) -> None:
+class InMemoryBook:
+    def __init__(self, lines: Iterable[bytes], on_warning: Callable[[str], object]) -> None:
         # Plain bytes, which the garbage collector does not have to walk in mid-move.
         self._moves: dict[bytes, bytearray] = {}
         moves = bytearray()
@@ -26,7 +26,7 @@ class SmallBook:
             raise BookError("holds no position")
         if broken:
             others = f", and {len(broken) - 1} more after it" if broken[1:] else ""
-            warn(f"has a broken line {broken[0]}{others}; the rest is used")
+            on_warning(f"has a broken line {broken[0]}{others}; the rest is used")
 
-    def entries(self, key: Key) -> list[Entry]:
+    def entries(self, key: Key) -> list[BookMove]:
         return parse_entries(bytes(self._moves.get(b" ".join(key), b"")).splitlines())

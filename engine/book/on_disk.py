@@ -1,4 +1,4 @@
-"""A sorted book that stays on disk, and is bisected there.
+"""A sorted book that stays on disk and is probed by binary search, as with YaneuraOu's `BookOnTheFly`.
 
 The file is opened for each lookup and never mapped, so it may shrink, change or go in mid-game.
 """
@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from engine.book.syntax import BookError, Entry, Key, content, parse_entries, parse_key, starts_position
+from engine.book.syntax import BookError, BookMove, Key, content, parse_entries, parse_key, starts_position
 
 _BLOCK = 2048
 # No position has this many bytes of moves. An unfinished download has gigabytes of zeros.
@@ -22,15 +22,15 @@ _TAIL = 1 << 16
 _AFTER_ALL = b"\xff"
 
 
-class LargeBook:
-    def __init__(self, path: Path, complain: Callable[[str], object]) -> None:
+class OnDiskBook:
+    def __init__(self, path: Path, on_error: Callable[[str], object]) -> None:
         self._path = path
-        self._complain = complain
+        self._on_error = on_error
         self._seems_sorted = True
         with path.open("rb") as file:
             self._check_order(file)
 
-    def entries(self, key: Key) -> list[Entry]:
+    def entries(self, key: Key) -> list[BookMove]:
         lines: list[bytes] = []
         with self._path.open("rb") as file:
             # The position may come several times, with other move numbers, and among others with other hands.
@@ -52,7 +52,7 @@ class LargeBook:
             # The median of three, so that one garbled position cannot hide half of the book.
             probe = sorted([*_boards(file, middle, 3), _AFTER_ALL, _AFTER_ALL, _AFTER_ALL][:3])[1]
             if not least <= probe <= most:
-                self._note_disorder()
+                self._report_unsorted()
             if probe < board:
                 low, least = middle, probe
             else:
@@ -66,12 +66,12 @@ class LargeBook:
         runs = [_boards(file, start, _SAMPLE_POSITIONS) for start in starts]
         runs.append(_boards(file, max(starts[-1], size - _TAIL), _TAIL))
         if any(run != sorted(run) for run in (*runs, [run[0] for run in runs if run])):
-            self._note_disorder()
+            self._report_unsorted()
 
-    def _note_disorder(self) -> None:
+    def _report_unsorted(self) -> None:
         if self._seems_sorted:
             self._seems_sorted = False
-            self._complain("is not sorted and too large to read whole, so positions will be missed; sort it by SFEN")
+            self._on_error("is not sorted and too large to read whole, so positions will be missed; sort it by SFEN")
 
 
 def _boards(file: BinaryIO, offset: int, count: int) -> list[bytes]:
