@@ -76,7 +76,12 @@ def bar(label: str, total: float) -> Iterator[Callable[..., None]]:
     console = Console(stderr=True)
     # Lines for a terminal go above the bar. Those for a file or a pipe must stay on stdout.
     with Progress(
-        *columns, console=console, transient=True, refresh_per_second=2, redirect_stdout=sys.stdout.isatty()
+        *columns,
+        console=console,
+        transient=True,
+        refresh_per_second=2,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not console.is_terminal,
     ) as progress:
         task = progress.add_task(label, total=total, note="")
         yield lambda done, note="": progress.update(task, completed=done, note=note)

@@ -12,7 +12,7 @@ from engine.tools.files import remove_drafts, write_atomically
 from engine.tools.learn.log import GATE, OPEN, PROMOTED, Log, Run, Test, digest, read_log
 from engine.tools.learning.records import DataError
 
-FIRST_NODES = 60
+FIRST_NODES = 120
 """Of a move in self-play, until the learner stalls. Early on, many shallow games teach more than a few deep ones."""
 
 
