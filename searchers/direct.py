@@ -9,7 +9,7 @@ from cython_ext import Evaluation, Move, Position, TranspositionTable, load_netw
 from searchers.contract import Searcher
 from searchers.limits import Limits, Line
 from searchers.registry import Registry, create
-from searchers.thread import _Search
+from searchers.search import new_search
 
 
 class Analysis(NamedTuple):
@@ -36,8 +36,7 @@ def analyse(
     instance = _instance(searcher, settings or {})
     instance.clear()
     table = table or TranspositionTable(16 * instance._hash_parts, instance._hash_parts)
-    table.new_search()
-    search = _Search(position, root_moves, limits, table, evaluation or load_network())
+    search = new_search(position, limits, table, evaluation or load_network())
     move = instance.think(search.thread(0))
     if move not in root_moves:
         raise ValueError(f"the searcher returned {move!r}, which is no root move")

@@ -16,7 +16,7 @@ class Limits(NamedTuple):
     """None is no limit. Times are in milliseconds.
 
     A search always stops at `maximum_ms`. On a clock, `optimum_ms` is what an average move should take;
-    without it, all of `maximum_ms` is there to be spent. `seed` is for searchers that draw lots.
+    without it, all of `maximum_ms` is there to be spent. `seed` is for searchers that make random choices.
     """
 
     depth: int | None = None

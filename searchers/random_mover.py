@@ -11,4 +11,7 @@ class RandomMover(Searcher):
     name = "random"
 
     def think(self, main: SearchThread) -> Move:
-        return random.choice(main.root_moves)
+        # With the position mixed in, one seed gives one game, and not the same choice on every move.
+        seed = main.limits.seed
+        rng = random.Random(f"{seed} {main.root_pos.sfen()}") if seed else random
+        return rng.choice(main.root_moves)

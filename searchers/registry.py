@@ -36,8 +36,8 @@ class Registry:
 
     def add(self, searcher: type[Searcher]) -> None:
         """Raises ValueError, and adds nothing, when a GUI could not tell the searcher or its options from others."""
-        if not _is_word(searcher.name):
-            raise ValueError(f"a searcher's name is one ASCII word, not {searcher.name!r}")
+        if not _is_word(name := getattr(searcher, "name", None)):
+            raise ValueError(f"a searcher's name is one ASCII word, not {name!r}")
         if searcher.name.lower() in map(str.lower, self.classes):
             raise ValueError(f"the searcher name {searcher.name} is taken")
         options = dict(self.options)

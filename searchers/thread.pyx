@@ -26,7 +26,7 @@ def _checked(line):
 
 @cython.final
 cdef class _Search:
-    """What the threads of one `go` share. Its clock starts at once."""
+    """What the threads of one `go` share. `searchers.search.new_search` makes it, and its clock starts at once."""
 
     def __cinit__(
         self, Position position not None, root_moves, limits, TranspositionTable table not None,
@@ -141,6 +141,11 @@ cdef class SearchThread:
         self.search.reports[self.thread_id] = lines
         if self.thread_id == 0 and self.search.on_report is not None:
             self.search.on_report(lines)
+
+    def info(self, text):
+        """Show a line of text to the user, with the next progress report. A GUI gets it as `info string`."""
+        if self.search.on_report is not None:
+            self.search.on_report(str(text))
 
     def start_workers(self):
         """Have every other thread run the searcher's `search`."""

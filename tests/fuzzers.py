@@ -26,8 +26,9 @@ from engine.book.files import open_book
 from engine.book.on_disk import OnDiskBook
 from engine.book.syntax import BookError
 from engine.cluster.launch import ClusterError, read_hosts
-from engine.core import clock
 from engine.core.options import Options
+from engine.core.time_manager import time_budget
+from engine.records.positions import parse_position
 from engine.system.textfile import TextError
 from engine.tools.learning._play import Player, play_game
 from engine.tools.learning.dataset import Dataset
@@ -139,10 +140,10 @@ class Fuzzers:
 
     def arguments(self):
         go = parsing.parse_go(self.text(GOES))
-        if budget := clock.allot(go, Position().turn, 120):
+        if budget := time_budget(go.limits, Position().turn, 120):
             assert 0 < budget.maximum <= budget.deadline
         if self.lots.random() < 0.5:
-            assert parsing.parse_position(self.text(GAMES)).sfen()
+            assert parse_position(self.text(GAMES)).sfen()
             return
         lines = [f"name {option.name} value {option.default}" for option in self.options.declared]
         name, value = parsing.parse_setoption(self.text(lines))
@@ -221,7 +222,7 @@ class Fuzzers:
 
     def openings(self):
         for opening in read_openings(self.text_file("# 序盤\n" + "\n".join(GAMES)), Rules()):
-            assert parsing.parse_position(opening).legal_moves()
+            assert parse_position(opening).legal_moves()
 
     def hosts(self):
         hosts = read_hosts(self.text_file("# 計算機\none:2\nother.example slots=3\n"))

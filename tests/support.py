@@ -8,11 +8,13 @@ import time
 import cshogi
 import pytest
 
-from engine.core.task import now
+from engine.core.clock import now
 from engine.system.paths import CHECKOUT, KODACHI
 from engine.tools.client import UsiClient
 
 MATE_IN_ONE = "sfen 4k4/9/4P4/9/9/9/9/9/4K4 b G 1"
+# Unlike a mate in one, the engine does not find this without a search.
+FREE_ROOK, TAKES_THE_ROOK = "sfen 3gkg3/9/9/9/1r7/9/9/1R7/3GKG3 b - 1", "8h8e"
 MATED = "sfen 4k4/4G4/4P4/9/9/9/9/9/4K4 w - 1"
 MATSURI = "sfen l6nl/5+P1gk/2np1S3/p1p4Pp/3P2Sp1/1PPb2P1P/P5GS1/R8/LN4bKL w RGgsn5p 1"
 
@@ -38,10 +40,6 @@ class Gui(UsiClient):
         """All that the engine says to these lines, up to the answer to an `isready` behind them."""
         self.send(*lines, "isready")
         return self.until("readyok")[:-1]
-
-    def listen(self, seconds):
-        """All that the engine says until it has been quiet for that long."""
-        return list(iter(lambda: self.read(seconds), None))
 
     def end_input(self):
         """Closes stdin, and returns the rest of the output once the engine has exited with 0."""

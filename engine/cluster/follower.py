@@ -1,4 +1,4 @@
-"""Every rank but the first: it sleeps until rank 0 passes an order on, and shows a pulse while it works."""
+"""Every rank but the first: it sleeps until rank 0 passes a command on, and sends heartbeats while it works."""
 
 from __future__ import annotations
 
@@ -6,48 +6,48 @@ import json
 import time
 from typing import NoReturn
 
-from engine.cluster.link import Link, Parcel
-from engine.cluster.member import DONE, ORDER, PULSE, STOP, Member
-from engine.cluster.orders import Message
-from engine.cluster.workshop import Workshop
-from engine.core.task import now
+from engine.cluster.communicator import COMMAND, DONE, HEARTBEAT, STOP, RankCommunicator
+from engine.cluster.protocol import Message
+from engine.cluster.rank_engine import RankEngine
+from engine.cluster.transport import Envelope, MpiTransport
+from engine.core.clock import now
 
 # MPI waits by spinning, so an idle rank polls instead, and ever more seldom.
-_SHORTEST_NAP = 0.0005
-_LONGEST_NAP = 0.01
-_NAP_PER_IDLE_SECOND = 0.01
+_SHORTEST_POLL_SECONDS = 0.0005
+_LONGEST_POLL_SECONDS = 0.01
+_BACK_OFF = 0.01
 
 
-class Follower(Member):
-    def __init__(self, link: Link) -> None:
-        super().__init__(link)
-        self._workshop = Workshop(self)
-        self._order: Message | None = None
+class Follower(RankCommunicator):
+    def __init__(self, transport: MpiTransport) -> None:
+        super().__init__(transport)
+        self._engine = RankEngine(self)
+        self._command: Message | None = None
         self._stopped = False
 
     def serve(self) -> NoReturn:
         while True:
-            fault = self._workshop.carry_out(self._next_order())
-            self._order = None
-            self._link.send(0, DONE, json.dumps([self._workshop.nodes, fault]).encode())
+            fault = self._engine.execute(self._next_command())
+            self._command = None
+            self._transport.send(0, DONE, json.dumps([self._engine.nodes, fault]).encode())
 
-    def _next_order(self) -> Message:
+    def _next_command(self) -> Message:
         idle_since = now()
-        while not self._order:
-            time.sleep(min(_SHORTEST_NAP + _NAP_PER_IDLE_SECOND * (now() - idle_since), _LONGEST_NAP))
+        while not self._command:
+            time.sleep(min(_SHORTEST_POLL_SECONDS + _BACK_OFF * (now() - idle_since), _LONGEST_POLL_SECONDS))
             self.drain()
-        return self._order
+        return self._command
 
-    def _take(self, parcel: Parcel) -> None:
-        # MPI keeps the order of one sender's messages, so a stop is always for the last order.
-        self._stopped = parcel.tag == STOP
-        if parcel.tag == ORDER:
-            self._order = json.loads(parcel.data)
+    def _on_control(self, envelope: Envelope) -> None:
+        # One sender's messages never overtake each other, so a stop is always for the last command.
+        self._stopped = envelope.tag == STOP
+        if envelope.tag == COMMAND:
+            self._command = json.loads(envelope.data)
 
-    def _attend(self) -> None:
-        if self._stopped and self._workshop.search:
-            self._workshop.search.stop()
+    def _on_poll(self) -> None:
+        if self._stopped and self._engine.search:
+            self._engine.search.stop()
 
-    def _pulse(self) -> None:
-        if self._order:
-            self._link.send(0, PULSE, b"%d" % self._workshop.nodes)
+    def _on_heartbeat(self) -> None:
+        if self._command:
+            self._transport.send(0, HEARTBEAT, b"%d" % self._engine.nodes)

@@ -15,6 +15,7 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 
+from engine.cluster import parent_death
 from engine.core.options import MOST_RANKS
 from engine.system.memory import spare_megabytes
 from engine.system.paths import CHECKOUT, how_to_install
@@ -100,8 +101,8 @@ def _mpiexec(site_command: str) -> list[str]:
     if not (program := shutil.which(command[0])):
         raise ClusterError(f"KODACHI_MPIEXEC names {command[0]}, which is no program")
     # Rank 0 ends the job when the engine's pipe closes. If it has stalled, only the launcher can.
-    tether = [sys.executable, "-I", "-S", str(Path(__file__).with_name("tether.py"))] if sys.platform == "linux" else []
-    return [*tether, os.path.abspath(program), *command[1:]]
+    wrapper = [sys.executable, "-I", "-S", parent_death.__file__] if sys.platform == "linux" else []
+    return [*wrapper, os.path.abspath(program), *command[1:]]
 
 
 def _check_memory(ranks: int, megabytes: int) -> None:

@@ -5,12 +5,12 @@ import sys
 
 from engine.cluster.follower import Follower
 from engine.cluster.leader import Leader
-from engine.cluster.link import Link
+from engine.cluster.transport import MpiTransport
 from engine.core.threads import SWITCH_SECONDS
 
 if __name__ == "__main__":
     sys.setswitchinterval(SWITCH_SECONDS)
-    link = Link()
-    member = Follower(link) if link.rank else Leader(link, sys.stdin.buffer, sys.stdout.buffer)
+    transport = MpiTransport()
+    rank = Follower(transport) if transport.rank else Leader(transport, sys.stdin.buffer, sys.stdout.buffer)
     gc.freeze()
-    member.serve()
+    rank.serve()

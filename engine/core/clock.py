@@ -1,81 +1,9 @@
-"""Time management: how much of the clock one move may take. All times are in milliseconds."""
+"""The time, in seconds."""
 
-from __future__ import annotations
+import math
+import time
 
-from typing import NamedTuple
+NEVER = math.inf
 
-from cython_ext import Color
-from engine.usi.parsing import Go
-
-STOP_GRACE = 20
-"""How long a searcher has to return once it has been told to stop."""
-
-FALLBACK_MOVETIME = 100
-"""For a faulty `go` that has no limit left."""
-
-_LEAST_THOUGHT = 1
-_LEAST_GRACE = 5
-_LEAST_MARGIN = 10
-# Below this much time the margin shrinks in proportion: whoever plays so fast has no network in between.
-_SMALL_CLOCK = 500
-# The main time is shared out as if this many moves were always still to come. Byoyomi makes running out harmless.
-_HORIZON = 40
-_HORIZON_WITH_BYOYOMI = 25
-
-
-class Allowance(NamedTuple):
-    """`optimum` and `maximum` are as in `Limits`. At `deadline` the engine answers without the searcher."""
-
-    optimum: float | None
-    maximum: float
-    deadline: float
-
-
-def allot(go: Go, side: Color, network_delay: int, *, only_move: bool = False) -> Allowance | None:
-    """None when the search has no time limit."""
-    allowances = []
-    if go.has_clock:
-        allowance = _from_clock(go, side, network_delay)
-        allowances.append(allowance._replace(optimum=_LEAST_THOUGHT) if only_move else allowance)
-    if "movetime" in go.numbers:
-        movetime = max(_LEAST_THOUGHT, go.numbers["movetime"])
-        allowances.append(Allowance(None, movetime, movetime + STOP_GRACE))
-    if not allowances:
-        return None
-    deadline = min(allowance.deadline for allowance in allowances)
-    return min(allowances, key=lambda allowance: allowance.maximum)._replace(deadline=deadline)
-
-
-def _from_clock(go: Go, side: Color, network_delay: int) -> Allowance:
-    prefix = "b" if side == Color.BLACK else "w"
-    main_time = go.numbers.get(f"{prefix}time", 0)
-    increment = go.numbers.get(f"{prefix}inc", 0)
-    byoyomi = go.numbers.get("byoyomi", 0)
-
-    available = main_time + increment + byoyomi
-    margin = _margin(available, network_delay)
-    ceiling = max(_LEAST_THOUGHT, available - margin)
-    # A delay that is longer than the clock must not put the deadline past it.
-    last_moment = max(_LEAST_THOUGHT + _LEAST_GRACE, available - _LEAST_GRACE)
-    if byoyomi > 0 and not increment and main_time <= byoyomi / 2:
-        # Unused byoyomi is lost, so there is nothing to save for.
-        return Allowance(None, ceiling, min(ceiling + max(_LEAST_GRACE, margin / 2), last_moment))
-
-    horizon = _HORIZON_WITH_BYOYOMI if byoyomi else _HORIZON
-    horizon = min(horizon, go.numbers.get("movestogo") or horizon)
-    income = max(0, increment + byoyomi - _margin(increment + byoyomi, network_delay))
-    savings = max(0, main_time - network_delay)
-    share = savings / horizon
-    if not income:
-        # In sudden death every move costs a little however fast we are, so the last seconds are spent ever slower.
-        share *= savings / (savings + 1000 + 10 * network_delay)
-
-    maximum = min(3 * (income + share), income + max(share, savings / 3), ceiling)
-    maximum = max(_LEAST_THOUGHT, maximum)
-    grace = max(_LEAST_GRACE, min(margin / 2, maximum / 4))
-    return Allowance(max(_LEAST_THOUGHT, min(income + share, maximum)), maximum, maximum + grace)
-
-
-def _margin(available: float, network_delay: int) -> float:
-    """What is left on the clock for the answer to reach the GUI."""
-    return max(_LEAST_MARGIN, network_delay * min(1, available / _SMALL_CLOCK))
+now = time.perf_counter
+"""`time.monotonic` is too coarse on Windows."""

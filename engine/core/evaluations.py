@@ -11,8 +11,10 @@ SHIPPED = "shipped"
 HANDCRAFTED = "handcrafted"
 
 
-def open_evaluation(name: str, locate: Callable[[str], Path], fv_scale: int = 16) -> Evaluation:
+def open_evaluation(name: str | Evaluation, locate: Callable[[str], Path], fv_scale: int = 16) -> Evaluation:
     """Any other name is a path, which `locate` resolves. Raises NetworkError."""
+    if isinstance(name, Evaluation):
+        return name
     if name.lower() == HANDCRAFTED:
         return Handcrafted()
     if name.lower() in (SHIPPED, ""):

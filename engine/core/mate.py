@@ -1,19 +1,18 @@
-"""`go mate`, and its one `checkmate` line."""
+"""One `go_mate`: its limits, its progress and its verdict."""
 
 from __future__ import annotations
 
 from cython_ext import Position
-from engine.core.clock import FALLBACK_MOVETIME, STOP_GRACE
+from engine.core.clock import now
+from engine.core.jobs import Wakeup
 from engine.core.options import Settings
-from engine.core.resources import Resources
-from engine.core.task import Steps, Task, now
-from engine.core.watchdog import Watchdog
-from engine.usi.info import Effort, info_lines
-from engine.usi.parsing import Go
-from engine.usi.writer import Writer
+from engine.core.results import MateResult, Progress, Statistics
+from engine.core.state import EngineState
+from engine.core.task import Task
+from engine.core.time_manager import STOP_GRACE
 from searchers import Limits, Line
-from searchers.dfpn._searcher import MateSearcher
-from searchers.thread import _Search
+from searchers.dfpn.searcher import MateSearcher
+from searchers.search import SharedState
 
 _REPORT_SECONDS = 1.0
 
@@ -25,96 +24,50 @@ def check_problem(position: Position) -> None:
         raise ValueError("the defender is in check, but it is the attacker's turn")
 
 
-class MateSearch(Task):
-    """`position` is None after a rejected one, about which nothing can be decided."""
-
-    is_search = True
-
+class MateTask(Task):
     def __init__(
-        self, go: Go, position: Position | None, settings: Settings, resources: Resources, writer: Writer
+        self, position: Position, limits: Limits, settings: Settings, state: EngineState, wakeup: Wakeup
     ) -> None:
-        super().__init__(self._solve(position))
-        self._settings = {**settings, "Searcher": MateSearcher.name}
-        self._resources = resources
-        self._writer = writer
-        self._limits = Limits(nodes=go.numbers.get("nodes"), maximum_ms=go.numbers.get("mate"))
-        if go.fault:
-            writer.error(go.fault)
-            if self._is_endless:
-                self._limits = Limits(maximum_ms=FALLBACK_MOVETIME)
-        self._watchdog = Watchdog(resources)
+        check_problem(position)
+        super().__init__(wakeup)
+        self.position = position.copy()
+        self.limits = limits
+        self.settings: Settings = {**settings, "Searcher": MateSearcher.name}
+        self._state = state
         self._began = now()
+        self._next_report = now() + _REPORT_SECONDS
         self._shown: Line | None = None
 
-    def stop(self) -> None:
-        super().stop()
-        self._watchdog.stop()
-
-    def quit(self) -> None:
-        self.stop()
-
     def wind_up(self) -> None:
-        if self._is_endless:
+        if self.limits.nodes is None and self.limits.maximum_ms is None:
             self.stop()
 
-    def rescue(self) -> Steps:
-        self._watchdog.give_up()
-        self._writer.send("checkmate timeout")
-        return iter(())
-
-    @property
-    def _is_endless(self) -> bool:
-        return self._limits.nodes is None and self._limits.maximum_ms is None
-
-    def _solve(self, position: Position | None) -> Steps:
-        if position is None:
-            self._writer.send("info string the last position was rejected", "checkmate timeout")
-            return
-        try:
-            check_problem(position)
-        except ValueError as error:
-            self._writer.error(error)
-            self._writer.send("checkmate timeout")
-            return
-        if not position.legal_moves():
-            self._writer.send("checkmate nomate")
-        else:
-            yield from self._watchdog.follow(self._think(position), now() + _REPORT_SECONDS, self._show_progress)
-            solver = self._solver
-            verdict = "nomate" if solver and solver.disproven else "timeout"
-            best = solver.best if solver else None
-            answer = " ".join(map(str, best.pv)) if best else verdict
-            self._writer.send(self._progress(best), f"checkmate {answer}")
-
-    def _show_progress(self) -> float:
-        best = self._solver.best if self._solver else None
-        self._writer.send(self._progress(None if best is self._shown else best))
-        self._shown = best
-        return now() + _REPORT_SECONDS
-
-    def _think(self, position: Position) -> Steps:
-        resources = self._resources
-        yield from resources.set_up_engine(self._settings)
-        yield from resources.set_up_searcher(self._settings)
-        if not (resources.searcher and resources.pool and resources.table):
-            return
-        resources.searcher.clear()
-        workers = resources.pool.workers_for(resources.searcher, on_clock=False)
-        moves = position.legal_moves()
-        self._watchdog.search = _Search(position, moves, self._limits, resources.table, resources.evaluation, workers)
+    def attach(self, shared: SharedState) -> None:
+        super().attach(shared)
         self._began = now()
-        if self._limits.maximum_ms is not None:
-            self._watchdog.deadline = now() + (self._limits.maximum_ms + STOP_GRACE) / 1000
-        yield from self._watchdog.think(resources.searcher, workers)
+        if self.limits.maximum_ms is not None:
+            self.deadline = now() + (self.limits.maximum_ms + STOP_GRACE) / 1000
+
+    def result(self) -> MateResult:
+        solver = self._solver
+        if not self.position.legal_moves():
+            return MateResult("none")
+        if best := solver and solver.best:
+            return MateResult("mate", (best,), self._statistics())
+        return MateResult("none" if solver and solver.disproven else "timeout", (), self._statistics())
 
     @property
     def _solver(self) -> MateSearcher | None:
         """Until this search has begun, what a solver holds is about another problem."""
-        searcher = self._resources.searcher
-        return searcher if self._watchdog.search and isinstance(searcher, MateSearcher) else None
+        searcher = self._state.searcher
+        return searcher if self.shared and isinstance(searcher, MateSearcher) else None
 
-    def _progress(self, mate: Line | None) -> str:
-        solver = self._solver
-        nodes = self._watchdog.search.nodes if self._watchdog.search else 0
-        effort = Effort(now() - self._began, nodes, solver.hashfull() if solver else 0)
-        return info_lines([mate], effort)[0] if mate else f"info {effort}"
+    def _report_progress(self) -> float:
+        best = self._solver.best if self._solver else None
+        self.on_progress(Progress((best,) if best and best is not self._shown else (), self._statistics()))
+        self._shown = best
+        return now() + _REPORT_SECONDS
+
+    def _statistics(self) -> Statistics:
+        nodes, solver = self.shared.nodes if self.shared else 0, self._solver
+        return Statistics(now() - self._began, nodes, solver.hashfull() if solver else 0)

@@ -1,14 +1,18 @@
-"""The engine's own options, and the values that the GUI has given to them and to the searchers'."""
+"""The engine's own options, and the values of these and of the searchers'.
+
+To add an option, declare it in `_OWN` and read it as `settings["Name"]` where it is needed. If it changes what a score
+means, also name it in `MEANING_OF_SCORES`. A searcher declares its own, in `Searcher.options`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from cython_ext import EnteringKingRule, Rules
+from cython_ext import EnteringKingRule, Evaluation, Rules
 from engine.core.evaluations import SHIPPED
-from searchers import Check, Combo, Filename, Option, Spin
-from searchers.dfpn._searcher import MateSearcher
+from searchers import Check, Combo, Filename, Option, Searcher, Spin
+from searchers.dfpn.searcher import MateSearcher
 from searchers.registry import Registry
 
 Settings = Mapping[str, Any]
@@ -35,7 +39,7 @@ _OWN = (
         about="Those that end in H credit White with a handicap's pieces.",
     ),
     Spin("MaxMovesToDraw", 0, 0, 100_000, about="The move number after which the game is drawn; 0 is none."),
-    Spin("Seed", 0, 0, 2**31 - 1, about="Makes searchers, books and levels repeat their lots; 0 is unpredictable."),
+    Spin("Seed", 0, 0, 2**31 - 1, about="Makes the random choices of searchers, books and levels repeat; 0 does not."),
     Filename("LogFile", about="Appends every line in and out, with its time, from the moment it is set."),
     Filename("EvalFile", SHIPPED, about="Or `handcrafted`, a [network](networks.md), or a folder with an `nn.bin`."),
     Spin("FV_SCALE", 16, 1, 128, about="Divides the output of an `nn.bin`. Its author says which value suits it."),
@@ -48,6 +52,8 @@ _OWN = (
     Spin("Ranks", 1, 1, MOST_RANKS, about="Processes in an [MPI job](cluster.md). At 1 there is no MPI."),
     Filename("HostFile", about="The machines for the ranks; empty is this one."),
 )
+MEANING_OF_SCORES = ("Searcher", "EvalFile", "FV_SCALE", "EnteringKingRule", "MaxMovesToDraw")
+"""A change to one of these clears the table: what was stored under another value would mislead."""
 # A GUI sets this by itself. Declared, it would be one more box for the user to wonder at.
 _UNDECLARED = (Check("USI_AnalyseMode", False),)
 ALIASES = {
@@ -64,12 +70,41 @@ RESERVED_NAMES = ("Searcher", *(option.name for option in (*_OWN, *_UNDECLARED))
 
 
 class Options:
-    def __init__(self, registry: Registry) -> None:
+    """One Engine's. Without a registry it has the built-in searchers."""
+
+    def __init__(self, registry: Registry | None = None) -> None:
+        self.registry = registry or Registry(RESERVED_NAMES)
+        self.values: dict[str, Any] = {}
+        self._declare()
+
+    def _declare(self) -> None:
         about = "Most are [trees](trees.md). A [plug-in](searchers.md) joins the list."
-        searcher = Combo("Searcher", _DEFAULT_SEARCHER, list(registry.classes), about=about)
-        self.declared: Sequence[Option] = (searcher, *_OWN, *registry.options.values())
+        searcher = Combo("Searcher", _DEFAULT_SEARCHER, list(self.registry.classes), about=about)
+        self.declared: Sequence[Option] = (searcher, *_OWN, *self.registry.options.values())
         self._by_name = {option.name.lower(): option for option in (*self.declared, *_UNDECLARED)}
-        self.values = {option.name: option.default for option in self._by_name.values()}
+        for option in self._by_name.values():
+            self.values.setdefault(option.name, option.default)
+
+    def parse(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The values by their proper names. Raises ValueError. A Searcher class among them is registered."""
+        values: dict[str, Any] = {}
+        # A new searcher comes first, because the others may be its own options.
+        for name, value in sorted(given.items(), key=lambda item: not isinstance(item[1], type)):
+            if not (option := self.find(name)):
+                continue
+            if option.name == "Searcher" and isinstance(value, type) and issubclass(value, Searcher):
+                values[option.name] = self._register(value)
+            elif option.name == "EvalFile" and isinstance(value, Evaluation):
+                values[option.name] = value
+            else:
+                values[option.name] = option.parse("" if value is None else str(value))
+        return values
+
+    def _register(self, searcher: type[Searcher]) -> str:
+        if searcher not in self.registry.classes.values():
+            self.registry.add(searcher)
+            self._declare()
+        return searcher.name
 
     def find(self, name: str) -> Option | None:
         """None for a name that is accepted and ignored. Raises ValueError for an unknown one."""
@@ -86,17 +121,5 @@ def rules_of(settings: Settings) -> Rules:
     return Rules(EnteringKingRule[settings["EnteringKingRule"]], settings["MaxMovesToDraw"])
 
 
-def declaration(option: Option) -> str:
-    """The option's line in the answer to `usi`."""
-    if isinstance(option, Check):
-        kind = f"check default {str(option.default).lower()}"
-    elif isinstance(option, Spin):
-        kind = f"spin default {option.default} min {option.minimum} max {option.maximum}"
-    elif isinstance(option, Combo):
-        # The default leads, because XBoard can take the first choice for it.
-        choices = sorted(option.choices, key=lambda choice: choice != option.default)
-        kind = f"combo default {option.default} var {' var '.join(choices)}"
-    else:
-        default = " ".join(str(option.default).split()) or "<empty>"
-        kind = f"{'filename' if isinstance(option, Filename) else 'string'} default {default}"
-    return f"option name {option.name} type {kind}"
+def settings_for(rules: Rules) -> Settings:
+    return {"EnteringKingRule": rules.entering_king.name, "MaxMovesToDraw": rules.max_moves}

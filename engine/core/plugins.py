@@ -4,52 +4,52 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from engine.core.clock import now
+from engine.core.jobs import JobThread, describe
 from engine.core.options import RESERVED_NAMES
-from engine.core.task import now
-from engine.core.threads import JobThread, describe
 from engine.system.paths import beside_launcher
 from engine.system.textfile import decode
-from engine.usi.writer import Writer
 from searchers import Searcher
 from searchers.registry import PlugIn, Registry, installed_plug_ins, plug_ins_in
 
 _SET_UP_SECONDS = 10
 
 
-def set_up_seconds(writer: Writer) -> float:
-    """How long a searcher's `init` and `clear` may take at `isready`. Imports get half as long."""
+def set_up_seconds(report: Callable[[str], object]) -> float:
+    """How long a searcher's `init` and `clear` may take in `prepare`. Imports get half as long."""
     text = os.environ.get("KODACHI_PLUGIN_SECONDS") or str(_SET_UP_SECONDS)
     if text.isdecimal() and len(text) < 6 and int(text) > 0:
         return int(text)
-    writer.error(f"KODACHI_PLUGIN_SECONDS is a whole number from 1 to 99999, not '{text}'")
+    report(f"KODACHI_PLUGIN_SECONDS is a whole number from 1 to 99999, not '{text}'")
     return _SET_UP_SECONDS
 
 
-def load_searchers(writer: Writer, seconds: float) -> Registry:
+def load_searchers(report: Callable[[str], object], seconds: float) -> Registry:
     """Imports all plug-ins side by side, for at most `seconds`. One that fails is reported and skipped."""
     registry = Registry(RESERVED_NAMES)
-    imports = [_Import(plug_in) for plug_in in _find_plug_ins(writer)]
+    imports = [_Import(plug_in) for plug_in in _find_plug_ins(report)]
     deadline = now() + seconds
     for pending in imports:
         if failure := pending.finish(registry, deadline):
-            writer.error(f"plug-in {pending.source} is skipped: {failure}")
+            report(f"plug-in {pending.source} is skipped: {failure}")
     return registry
 
 
-def _find_plug_ins(writer: Writer) -> list[PlugIn]:
+def _find_plug_ins(report: Callable[[str], object]) -> list[PlugIn]:
     named = os.environ.get("KODACHI_PLUGINS")
     folder = beside_launcher(os.path.abspath(os.path.expanduser(named)) if named else "plugins")
     found: list[PlugIn] = []
     try:
         if named and not folder.is_dir():
-            writer.error(f"KODACHI_PLUGINS names no folder: {named}")
+            report(f"KODACHI_PLUGINS names no folder: {named}")
         found += plug_ins_in(folder, _read_source)
         found += installed_plug_ins()
     except Exception as error:
-        writer.error(f"the plug-ins cannot be listed: {describe(error)}")
+        report(f"the plug-ins cannot be listed: {describe(error)}")
     return found
 
 
@@ -72,7 +72,7 @@ class _Import:
     def finish(self, registry: Registry, deadline: float) -> str | None:
         """Registers the plug-in's searchers, or says why not."""
         in_time = self._job.wait(max(0, deadline - now()))
-        self._thread.close()
+        self._thread.abandon()
         if not in_time:
             return "its import did not end in time"
         try:

@@ -1,14 +1,16 @@
-"""What the rules settle before any searcher is asked."""
+"""What the rules settle at the root, whichever searcher plays."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from cython_ext import Color, Ending, EnteringKingRule, Move, Outcome, Position, Rules
 from cython_ext.position import MAX_GAME_PLIES
+from searchers import Line
 
 _TRY_SQUARE = {Color.BLACK: "5a", Color.WHITE: "5i"}
 _ROOM_TO_SEARCH = 1000
+_LONGEST_PV = 256
 
 
 def root_position(position: Position, rules: Rules) -> Position:
@@ -23,12 +25,23 @@ def root_position(position: Position, rules: Rules) -> Position:
     return root
 
 
-def root_moves(position: Position, searchmoves: Sequence[str]) -> list[Move]:
+def root_moves(position: Position, searchmoves: Sequence[Move | str]) -> list[Move]:
     """The legal moves among `searchmoves`, or else all, without those that lose by perpetual check if others exist."""
     moves = position.legal_moves()
-    if wanted := set(searchmoves):
+    if wanted := set(map(str, searchmoves)):
         moves = [move for move in moves if str(move) in wanted] or moves
     return [move for move in moves if not _loses_by_perpetual_check(position, move)] or moves
+
+
+def illegal_moves(position: Position, searchmoves: Sequence[Move | str]) -> list[str]:
+    return sorted({*map(str, searchmoves)} - {*map(str, position.legal_moves())}) if searchmoves else []
+
+
+def playable(position: Position, lines: Iterable[Line]) -> tuple[Line, ...]:
+    """A plug-in may report anything. Each line is cut at its first illegal move, and dropped if none is left."""
+    sfen = position.sfen()
+    trimmed = (line._replace(pv=_legal_prefix(Position(sfen), line.pv)) for line in lines)
+    return tuple(line for line in trimmed if line.pv)
 
 
 def winning_try(position: Position, moves: Sequence[Move]) -> Move | None:
@@ -39,6 +52,14 @@ def winning_try(position: Position, moves: Sequence[Move]) -> Move | None:
         if piece in ("K", "k") and move.to_square == _TRY_SQUARE[position.turn]:
             return move
     return None
+
+
+def _legal_prefix(board: Position, pv: tuple[Move, ...]) -> tuple[Move, ...]:
+    for move in pv[:_LONGEST_PV]:
+        if not board.is_legal(move):
+            break
+        board.push(move)
+    return tuple(board.moves)
 
 
 def _loses_by_perpetual_check(position: Position, move: Move) -> bool:

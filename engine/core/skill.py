@@ -1,4 +1,4 @@
-"""`SkillLevel`: how little a level sees, and how badly it judges. Nothing here depends on time."""
+"""`SkillLevel`: a level's limits, evaluation noise and overlooked moves. Nothing here depends on time."""
 
 from __future__ import annotations
 
@@ -18,12 +18,12 @@ _FULL_ATTENTION_LEVEL = 10
 
 
 class Skill:
-    """One player for one game. The table keeps its misjudgements, so they must not change until that is cleared."""
+    """One level for one game. The table keeps its noisy scores, so the noise must not change until that is cleared."""
 
-    def __init__(self, settings: Settings, player: int) -> None:
+    def __init__(self, settings: Settings, game_seed: int) -> None:
         level = self._level = settings["SkillLevel"]
         self._seed_option = settings["Seed"]
-        self._seed = self._seed_option or player
+        self._seed = self._seed_option or game_seed
         self.limited: bool = level < FULL_STRENGTH
         self.depth: int = _DEPTHS[level] if self.limited else 0
         """As for `DepthLimit`, 0 is no limit."""
@@ -32,18 +32,18 @@ class Skill:
     def suits(self, settings: Settings) -> bool:
         return settings["SkillLevel"] == self._level and (not self.limited or settings["Seed"] == self._seed_option)
 
-    def judgement(self, truth: Evaluation) -> Evaluation:
+    def evaluation(self, exact: Evaluation) -> Evaluation:
         if not self.limited:
-            return truth
-        return Misjudged(truth, _ERROR_AT_ZERO * (FULL_STRENGTH - self._level) ** 2 // FULL_STRENGTH**2, self._seed)
+            return exact
+        return Misjudged(exact, _ERROR_AT_ZERO * (FULL_STRENGTH - self._level) ** 2 // FULL_STRENGTH**2, self._seed)
 
     def noticed(self, position: Position, moves: list[Move]) -> list[Move]:
-        """The moves that occur to this player. To overlook a capture or an answer to check would be a mere blunder."""
+        """The root moves that this level considers. To overlook a capture or an answer to check would be a mere blunder."""
         if self._level >= _FULL_ATTENTION_LEVEL or position.in_check():
             return moves
         attention = _ATTENTION_AT_ZERO + (1 - _ATTENTION_AT_ZERO) * self._level / _FULL_ATTENTION_LEVEL
-        lots = random.Random(self._seed << 64 | position.key)
-        return [move for move in moves if _is_plain(position, move) or lots.random() < attention] or moves
+        rng = random.Random(self._seed << 64 | position.key)
+        return [move for move in moves if _is_plain(position, move) or rng.random() < attention] or moves
 
 
 def _is_plain(position: Position, move: Move) -> bool:

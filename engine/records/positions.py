@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cython_ext import Position, Rules
-from engine.usi.parsing import parse_position
+from cython_ext.position import MAX_GAME_PLIES
 
 _BLACK_CAMP = "ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL"
 HANDICAPS = {
@@ -23,6 +23,27 @@ HANDICAPS = {
     ]
 }
 """The name of each usual start, by its SFEN without the move number."""
+
+
+def parse_position(text: str) -> Position:
+    """The arguments of USI's `position`."""
+    words = text.split()
+    split = words.index("moves") if "moves" in words else len(words)
+    start, moves = words[:split], words[split + 1 :]
+    if len(moves) > MAX_GAME_PLIES:
+        raise ValueError(f"a game has at most {MAX_GAME_PLIES} plies, not {len(moves)}")
+    if start == ["startpos"]:
+        position = Position()
+    elif start[:1] == ["sfen"]:
+        position = Position(" ".join(start[1:]))
+    else:
+        raise ValueError("the form is: position startpos|sfen SFEN [moves MOVE...]")
+    for ply, move in enumerate(moves, 1):
+        try:
+            position.push(move)
+        except ValueError as error:
+            raise ValueError(f"move {ply} of the list: {error}") from None
+    return position
 
 
 def read_any_position(text: str) -> Position:

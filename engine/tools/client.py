@@ -14,7 +14,7 @@ from pathlib import Path
 from queue import Empty, Queue
 from typing import IO, NamedTuple, TypeVar
 
-from engine.core.task import now
+from engine.core.clock import now
 from engine.system.paths import KODACHI
 from searchers import MATE
 

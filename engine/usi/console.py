@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 
 from cython_ext import Position
-from engine.core.task import AT_ONCE, NEVER, Steps, Task, now
-from engine.core.threads import JobThread
 from engine.system.paths import CHECKOUT, KODACHI
 from engine.usi.writer import Writer
 
@@ -27,24 +25,26 @@ help                                   this list""".splitlines()
 _DEEPEST_PERFT = 64
 # `Position.perft` cannot be interrupted. At this depth it takes milliseconds.
 _PERFT_CHUNK = 3
-_SLICE_SECONDS = 0.01
 
 
-class Perft(Task):
+class Perft:
     def __init__(self, position: Position, depth: int, writer: Writer) -> None:
         if depth > _DEEPEST_PERFT:
             raise ValueError(f"perft goes to depth {_DEEPEST_PERFT} at most")
-        super().__init__(self._divide(depth))
         self._board = Position(position.sfen())
+        self._depth = depth
         self._writer = writer
-        self._pause_at = now()
+        self._stopped = False
 
-    def _divide(self, depth: int) -> Steps:
-        total = 0 if depth else 1
+    def stop(self) -> None:
+        self._stopped = True
+
+    def run(self) -> None:
+        total = 0 if self._depth else 1
         try:
-            for move in self._board.legal_moves() if depth else ():
+            for move in self._board.legal_moves() if self._depth else ():
                 self._board.push(move)
-                count = yield from self._count(depth - 1)
+                count = self._count(self._depth - 1)
                 self._board.pop()
                 total += count
                 self._writer.send(f"{move}: {count}")
@@ -53,31 +53,25 @@ class Perft(Task):
         else:
             self._writer.send(f"Nodes searched: {total}")
 
-    def _count(self, depth: int) -> Generator[float, None, int]:
-        if depth and now() > self._pause_at:
-            yield AT_ONCE
-            if self.stopped:
-                raise InterruptedError
-            self._pause_at = now() + _SLICE_SECONDS
+    def _count(self, depth: int) -> int:
+        if depth and self._stopped:
+            raise InterruptedError
         if depth <= _PERFT_CHUNK:
             return self._board.perft(depth)
         total = 0
         for move in self._board.legal_moves():
             self._board.push(move)
-            total += yield from self._count(depth - 1)
+            total += self._count(depth - 1)
             self._board.pop()
         return total
 
 
-class Bench(Task):
+class Bench:
     """`kodachi bench` in a process of its own, so that it leaves this engine's table and options alone."""
-
-    quit_grace = NEVER
 
     def __init__(self, arguments: Sequence[str], writer: Writer) -> None:
         import subprocess
 
-        super().__init__(self._await_end())
         self._writer = writer
         self._process = subprocess.Popen(
             [*KODACHI, "bench", *arguments],
@@ -90,14 +84,7 @@ class Bench(Task):
     def stop(self) -> None:
         self._process.terminate()
 
-    def _await_end(self) -> Steps:
-        thread = JobThread("bench")
-        relay = thread.submit(self._relay)
-        while not relay.done:
-            yield now() + 0.1
-        thread.close()
-
-    def _relay(self) -> None:
+    def run(self) -> None:
         with self._process as process:
             for line in process.stdout or ():
                 self._writer.send(line.decode("utf-8", "replace").rstrip())

@@ -1,51 +1,58 @@
-"""`info` lines."""
+"""The Engine's options, progress and results, as USI lines."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from cython_ext import Move, Position
-from searchers import Line
+from engine.core.results import MateResult, Progress, Result, Statistics
+from searchers import Check, Combo, Filename, Line, Option, Spin
 
-_LONGEST_PV = 256
-
-
-class Effort(NamedTuple):
-    """What a search has spent so far."""
-
-    seconds: float
-    nodes: int
-    hashfull: int
-
-    def __str__(self) -> str:
-        nps = int(self.nodes / max(self.seconds, 0.001))
-        return f"time {int(self.seconds * 1000)} nodes {self.nodes} nps {nps} hashfull {self.hashfull}"
+_NO_MATE = {"none": "nomate", "timeout": "timeout"}
 
 
-def playable(position: Position, lines: Iterable[Line]) -> list[Line]:
-    """A plug-in may report anything. Each line is cut at its first illegal move, and dropped if none is left."""
-    sfen = position.sfen()
-    trimmed = (line._replace(pv=_legal_prefix(Position(sfen), line.pv)) for line in lines)
-    return [line for line in trimmed if line.pv]
+def option_line(option: Option) -> str:
+    if isinstance(option, Check):
+        kind = f"check default {str(option.default).lower()}"
+    elif isinstance(option, Spin):
+        kind = f"spin default {option.default} min {option.minimum} max {option.maximum}"
+    elif isinstance(option, Combo):
+        # The default leads, because XBoard can take the first choice for it.
+        choices = sorted(option.choices, key=lambda choice: choice != option.default)
+        kind = f"combo default {option.default} var {' var '.join(choices)}"
+    else:
+        default = " ".join(str(option.default).split()) or "<empty>"
+        kind = f"{'filename' if isinstance(option, Filename) else 'string'} default {default}"
+    return f"option name {option.name} type {kind}"
 
 
-def info_lines(lines: Iterable[Line], effort: Effort) -> list[str]:
-    return [_info_line(line, rank, effort) for rank, line in enumerate(lines, 1)]
+def progress_lines(progress: Progress) -> list[str]:
+    return _info_lines(progress.lines, progress.statistics) or [f"info {_statistics(progress.statistics)}"]
 
 
-def _info_line(line: Line, rank: int, effort: Effort) -> str:
+def bestmove_lines(result: Result) -> list[str]:
+    move = result.move or ("win" if result.declares else "resign")
+    ponder = f" ponder {result.ponder}" if result.ponder else ""
+    return [*_info_lines(result.lines, result.statistics), f"bestmove {move}{ponder}"]
+
+
+def checkmate_lines(result: MateResult) -> list[str]:
+    info = progress_lines(Progress(result.lines, result.statistics)) if result.statistics.seconds else []
+    return [*info, f"checkmate {' '.join(map(str, result.moves)) or _NO_MATE[result.status]}"]
+
+
+def _info_lines(lines: Iterable[Line], statistics: Statistics) -> list[str]:
+    return [_info_line(line, rank, statistics) for rank, line in enumerate(lines, 1)]
+
+
+def _info_line(line: Line, rank: int, statistics: Statistics) -> str:
     score = f"cp {line.score:d}" if line.mate is None else f"mate {line.mate:d}"
     if line.bound in ("upper", "lower"):
         score += f" {line.bound}bound"
     pv = f" pv {' '.join(map(str, line.pv))}" if line.pv else ""
-    seldepth = max(line.depth, line.seldepth)
-    return f"info depth {line.depth:d} seldepth {seldepth:d} multipv {rank} score {score} {effort}{pv}"
+    depths = f"depth {line.depth:d} seldepth {max(line.depth, line.seldepth):d}"
+    return f"info {depths} multipv {rank} score {score} {_statistics(statistics)}{pv}"
 
 
-def _legal_prefix(board: Position, pv: tuple[Move, ...]) -> tuple[Move, ...]:
-    for move in pv[:_LONGEST_PV]:
-        if not board.is_legal(move):
-            break
-        board.push(move)
-    return tuple(board.moves)
+def _statistics(statistics: Statistics) -> str:
+    seconds, nodes, hashfull = statistics
+    return f"time {int(seconds * 1000)} nodes {nodes} nps {int(nodes / max(seconds, 0.001))} hashfull {hashfull}"

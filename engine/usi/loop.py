@@ -1,7 +1,7 @@
-"""The USI loop. One thread obeys the commands in order, and never blocks on anything but its inbox.
+"""The USI loop: it parses each line, calls the Engine, and prints what comes back. `_go` starts a search.
 
-A command that takes time becomes the one current Task, which the loop advances between lines. Commands that
-cannot run beside it wait in the backlog, so a script may pipe in a whole session at once.
+One thread obeys the commands in order, and never blocks on anything but its inbox. At most one command is running
+on another thread. Those that cannot run beside it wait in the backlog, so a script may pipe in a whole session.
 """
 
 from __future__ import annotations
@@ -16,25 +16,32 @@ from typing import BinaryIO, NamedTuple
 
 from cython_ext import Position
 from engine import __version__
-from engine.core.mate import MateSearch
-from engine.core.options import Options, declaration
-from engine.core.plugins import load_searchers, set_up_seconds
-from engine.core.resources import Resources
-from engine.core.task import AT_ONCE, NEVER, Steps, Task, now
-from engine.core.threads import SWITCH_SECONDS, describe
-from engine.core.turn import Turn
+from engine.cluster import mpi_cluster
+from engine.core.clock import NEVER, now
+from engine.core.engine import Engine
+from engine.core.jobs import JobThread, describe
+from engine.core.limits import GoLimits
+from engine.core.results import MateResult, Progress, Result
+from engine.core.root import illegal_moves
+from engine.core.threads import SWITCH_SECONDS
+from engine.records.positions import parse_position
 from engine.system.memory import give_back_large_blocks
 from engine.system.pipes import claim_standard_streams, incoming_lines
 from engine.usi import console
 from engine.usi.inbox import Inbox
-from engine.usi.parsing import parse_go, parse_position, parse_setoption
-from engine.usi.reply import Reply, Resignation
+from engine.usi.info import bestmove_lines, checkmate_lines, option_line, progress_lines
+from engine.usi.parsing import Go, parse_go, parse_setoption
 from engine.usi.writer import Writer
-from searchers.alphabeta import _policy
 
 # ShogiGUI gives up on `readyok` unless it hears something.
 _KEEP_ALIVE_SECONDS = 5.0
+# A script sends `quit` right behind the command that it wants done.
+_QUIT_GRACE_SECONDS = 2.0
+# For a faulty `go` that has no limit left.
+_FALLBACK_MOVETIME = 100
 _END_OF_INPUT = "end of input"
+_REJECTED = "info string the last position was rejected"
+_EMPTY_BOARD = "9/9/9/9/9/9/9/9/9 b - 1"
 
 
 class _Command(NamedTuple):
@@ -42,6 +49,21 @@ class _Command(NamedTuple):
     text: str
     arrived: float
     fault: str | None = None
+
+
+class _Running:
+    """The command that is under way on another thread."""
+
+    def __init__(self, stop: Callable[[], object], *, is_search: bool = False) -> None:
+        self.is_search = is_search
+        self.stopped = False
+        self.quit_grace = _QUIT_GRACE_SECONDS
+        self.keep_alive_at = NEVER
+        self._stop = stop
+
+    def stop(self) -> None:
+        self.stopped = True
+        self._stop()
 
 
 def serve() -> None:
@@ -54,34 +76,31 @@ def serve() -> None:
         windows.keep_time()
         windows.end_with_launcher()
     gui_input, gui_output = claim_standard_streams()
-    loop = _UsiLoop(Writer(gui_output))
+    loop = _UsiLoop(gui_output)
     # All that is imported by now stays for good. Frozen, it adds nothing to a collection's pause in mid-move.
     gc.freeze()
     loop.run(gui_input)
 
 
 class _UsiLoop:
-    def __init__(self, writer: Writer) -> None:
-        self._writer = writer
+    def __init__(self, gui_output: int) -> None:
         self._inbox: Inbox[_Command] = Inbox()
+        self._writer = writer = Writer(gui_output, self._inbox.wake)
+        self._engine = Engine(on_message=writer.message, cluster=mpi_cluster)
+        self._background = JobThread("usi")
         self._backlog: deque[_Command] = deque()
         self._waiting: Counter[str] = Counter()
-        self._task: Task | None = None
+        # Under this lock a command ends and its answer goes out, so the GUI's next line never finds it still running.
+        self._lock = threading.RLock()
+        self._running: _Running | None = None
         self._idle_since = now()
         self._exit_at = NEVER
-
-        if _policy.FAULT:
-            writer.error(_policy.FAULT)
-        self._set_up_seconds = set_up_seconds(writer)
-        registry = load_searchers(writer, self._set_up_seconds / 2)
-        self._options = Options(registry)
-        self._resources = Resources(registry, self._options, writer, self._inbox.wake)
         self._position: Position | None = Position()
         self._handlers: dict[str, Callable[[_Command], None]] = {
             "usi": self._usi,
             "setoption": self._setoption,
             "isready": self._isready,
-            "usinewgame": lambda _: self._resources.new_game(),
+            "usinewgame": lambda _: self._engine.new_game(),
             "position": self._set_position,
             "go": self._go,
             "stop": self._stop,
@@ -103,16 +122,14 @@ class _UsiLoop:
     def run(self, gui_input: BinaryIO) -> None:
         threading.Thread(target=self._listen, args=(gui_input,), name="reader", daemon=True).start()
         while now() < self._exit_at and not self._writer.closed:
-            wake_at = self._advance_task()
-            if self._backlog and self._may_run(self._backlog[0]):
-                self._obey(self._backlog.popleft())
-            elif self._task and self._backlog:
-                self._hurry(self._task)
-                self._receive(self._advance_task())
-            else:
-                self._receive(wake_at)
-        if self._resources.ranks:
-            self._resources.ranks.dismiss()
+            with self._lock:
+                if self._backlog and self._may_run(self._backlog[0]):
+                    self._obey(self._backlog.popleft())
+                    continue
+                wake_at = self._attend(self._running) if self._running else NEVER
+            self._receive(wake_at)
+        self._writer.closed = True
+        self._engine.close()
 
     def _listen(self, gui_input: BinaryIO) -> None:
         """Runs on the reader thread, which notes the moment at which each line arrives."""
@@ -134,37 +151,44 @@ class _UsiLoop:
             self._backlog.append(command)
             self._waiting[command.word] += 1
 
-    def _advance_task(self) -> float:
-        """Returns the moment at which to look again."""
-        if self._task is None:
-            return NEVER
-        try:
-            wake_at = next(self._task.steps, None)
-        except Exception as error:
-            # A fault of our own, or memory that has run out, must not cost the game.
-            self._writer.error(f"internal fault: {describe(error)}")
-            self._task.steps = self._task.rescue()
-            return AT_ONCE
-        if wake_at is None:
-            self._task, self._idle_since, self._exit_at = None, now(), NEVER
-            return AT_ONCE
-        return wake_at
-
     def _may_run(self, command: _Command) -> bool:
-        if self._task is None:
+        if self._running is None:
             return True
         # After `stop`, everything waits for the `bestmove`, which must come before the next `readyok`.
-        searching = self._task.is_search and not self._task.stopped
+        searching = self._running.is_search and not self._running.stopped
         return searching and command.word not in ("go", "bench", "quit", _END_OF_INPUT)
 
-    def _hurry(self, task: Task) -> None:
-        """Lets the task know what is waiting behind it."""
-        task.wind_up()
-        if self._waiting["stop"] or self._waiting["gameover"]:
-            task.stop()
+    def _attend(self, running: _Running) -> float:
+        """Lets it know what is waiting behind it. Returns when to look again."""
+        if self._backlog and running.is_search:
+            self._engine.wind_up()
+        if self._waiting["stop"] or self._waiting["gameover"] or (self._waiting["quit"] and running.is_search):
+            running.stop()
         if self._waiting["quit"]:
-            task.quit()
-            self._exit_at = min(self._exit_at, now() + task.quit_grace)
+            self._exit_at = min(self._exit_at, now() + running.quit_grace)
+        if now() >= running.keep_alive_at:
+            self._writer.send("")
+            running.keep_alive_at += _KEEP_ALIVE_SECONDS
+        return running.keep_alive_at
+
+    def _in_background(self, call: Callable[[], object], stop: Callable[[], object] = lambda: None) -> _Running:
+        def run() -> None:
+            try:
+                call()
+            except Exception as error:
+                self._writer.error(f"internal fault: {describe(error)}")
+            self._finish()
+
+        self._running = _Running(stop)
+        self._background.submit(run)
+        return self._running
+
+    def _finish(self, *answer: str) -> None:
+        """Ends the running command, from its thread."""
+        with self._lock:
+            self._writer.send(*answer)
+            self._running, self._idle_since, self._exit_at = None, now(), NEVER
+        self._inbox.wake()
 
     def _obey(self, command: _Command) -> None:
         self._waiting[command.word] -= 1
@@ -179,42 +203,24 @@ class _UsiLoop:
     # USI commands.
 
     def _usi(self, _: _Command) -> None:
-        options = map(declaration, self._options.declared)
+        options = map(option_line, self._engine.declared_options)
         self._writer.send(f"id name Kodachi {__version__}", "id author the Kodachi developers", *options, "usiok")
 
     def _setoption(self, command: _Command) -> None:
         name, text = parse_setoption(command.text)
-        if option := self._options.find(name):
-            value = option.parse(text)
-            if option.name == "LogFile":
-                self._writer.log_to(value)
-            self._options.values[option.name] = value
+        self._engine.set_option(name, text)
+        if name.lower() == "logfile":
+            self._writer.log_to(self._engine.options["LogFile"])
 
     def _isready(self, _: _Command) -> None:
-        if self._task:
+        def get_ready() -> None:
+            self._engine.prepare()
+            self._writer.send("readyok")
+
+        if self._running:
             self._writer.send("readyok")
         else:
-            self._task = Task(self._get_ready())
-
-    def _get_ready(self) -> Steps:
-        settings = dict(self._options.values)
-        self._resources.new_game(always=True)
-        yield from self._keeping_alive(self._resources.set_up_engine(settings), NEVER)
-        yield from self._keeping_alive(self._resources.book.set_up(settings), NEVER)
-        yield from self._keeping_alive(self._resources.set_up_searcher(settings), now() + self._set_up_seconds)
-        yield from self._keeping_alive(self._resources.set_up_ranks(settings, revive=True), NEVER)
-        self._writer.send("readyok")
-
-    def _keeping_alive(self, set_up: Steps, deadline: float) -> Steps:
-        next_sign = now() + _KEEP_ALIVE_SECONDS
-        for moment in set_up:
-            if now() >= deadline:
-                self._resources.supervisor.give_up_waiting()
-                return
-            if now() >= next_sign:
-                self._writer.send("")
-                next_sign += _KEEP_ALIVE_SECONDS
-            yield min(moment, next_sign, deadline)
+            self._in_background(get_ready).keep_alive_at = now() + _KEEP_ALIVE_SECONDS
 
     def _set_position(self, command: _Command) -> None:
         self._position = None
@@ -228,28 +234,86 @@ class _UsiLoop:
         if "perft" in go.words:
             if go.fault:
                 raise ValueError(go.fault)
-            self._task = console.Perft(self._board(), go.numbers["perft"], self._writer)
-        elif "mate" in go.words:
-            self._task = MateSearch(go, self._position, self._options.values, self._resources, self._writer)
+            perft = console.Perft(self._board(), go.numbers["perft"], self._writer)
+            self._in_background(perft.run, perft.stop)
+            return
+        if go.fault:
+            self._writer.error(go.fault)
+        if "mate" in go.words:
+            self._go_mate(go)
         elif self._position is None:
-            self._task = Resignation(go, self._writer)
+            self._resign(go.limits)
         else:
-            began = max(command.arrived, self._idle_since)
-            self._task = Turn(go, self._position, dict(self._options.values), self._resources, self._writer, began)
+            self._engine.go(
+                self._position,
+                self._limits(go, self._position),
+                on_progress=self._show_progress,
+                on_result=self._show_bestmove,
+                since=max(command.arrived, self._idle_since),
+            )
+            self._running = _Running(self._engine.stop, is_search=True)
+
+    def _limits(self, go: Go, position: Position) -> GoLimits:
+        limits = go.limits
+        if go.fault:
+            return limits if self._engine.has_limit(limits) else limits._replace(movetime=_FALLBACK_MOVETIME)
+        if illegal := illegal_moves(position, limits.searchmoves):
+            self._writer.error(f"searchmoves: {illegal[0]} is no legal move")
+        return limits
+
+    def _resign(self, limits: GoLimits) -> None:
+        """A move from the board before a rejected one could be illegal. With no move, the Engine resigns when due."""
+        self._engine.go(
+            _EMPTY_BOARD,
+            limits,
+            on_progress=lambda _: self._writer.send(_REJECTED),
+            on_result=lambda _: self._finish(_REJECTED, "bestmove resign"),
+        )
+        self._running = _Running(self._engine.stop, is_search=True)
+
+    def _go_mate(self, go: Go) -> None:
+        if self._position is None:
+            self._writer.send(_REJECTED, "checkmate timeout")
+            return
+        movetime, nodes = go.numbers.get("mate"), go.numbers.get("nodes")
+        if go.fault and movetime is None and nodes is None:
+            movetime = _FALLBACK_MOVETIME
+        try:
+            self._engine.go_mate(
+                self._position,
+                movetime=movetime,
+                nodes=nodes,
+                on_progress=self._show_progress,
+                on_result=self._show_checkmate,
+            )
+        except ValueError as error:
+            self._writer.error(error)
+            self._writer.send("checkmate timeout")
+        else:
+            self._running = _Running(self._engine.stop, is_search=True)
+
+    def _show_progress(self, progress: Progress) -> None:
+        self._writer.send(*progress_lines(progress))
+
+    def _show_bestmove(self, result: Result) -> None:
+        # In one write, because some clients read the score from the line just before `bestmove`.
+        self._finish(*bestmove_lines(result))
+
+    def _show_checkmate(self, result: MateResult) -> None:
+        self._finish(*checkmate_lines(result))
 
     def _stop(self, _: _Command) -> None:
-        if self._task:
-            self._task.stop()
+        if self._running:
+            self._running.stop()
 
     def _ponderhit(self, command: _Command) -> None:
         clocks = parse_go(command.text)
-        if isinstance(self._task, Reply):
-            self._task.ponderhit(clocks, max(command.arrived, self._idle_since))
+        self._engine.ponderhit(since=max(command.arrived, self._idle_since), **clocks.numeric_limits)
         if clocks.fault:
             raise ValueError(clocks.fault)
 
     def _quit(self, _: _Command) -> None:
-        self._exit_at = AT_ONCE
+        self._exit_at = now()
 
     # Console commands.
 
@@ -265,17 +329,20 @@ class _UsiLoop:
         self._writer.send(" ".join(map(str, self._board().legal_moves())))
 
     def _eval(self, _: _Command) -> None:
-        if self._task:
-            self._show_eval(self._board())
+        board = self._board()
+
+        def show() -> None:
+            self._writer.send(f"eval = {self._engine.evaluation.evaluator().raw(board)}")
+
+        def set_up_and_show() -> None:
+            self._engine.apply_options()
+            show()
+
+        if self._running:
+            show()
         else:
-            self._task = Task(self._set_up_and_show_eval(self._board()))
-
-    def _set_up_and_show_eval(self, board: Position) -> Steps:
-        yield from self._resources.set_up_engine(dict(self._options.values))
-        self._show_eval(board)
-
-    def _show_eval(self, board: Position) -> None:
-        self._writer.send(f"eval = {self._resources.evaluation.evaluator().raw(board)}")
+            self._in_background(set_up_and_show)
 
     def _bench(self, command: _Command) -> None:
-        self._task = console.Bench(command.text.split(), self._writer)
+        bench = console.Bench(command.text.split(), self._writer)
+        self._in_background(bench.run, bench.stop).quit_grace = NEVER

@@ -1,4 +1,4 @@
-"""The arguments of `setoption`, `position` and `go`."""
+"""The arguments of `setoption` and `go`."""
 
 from __future__ import annotations
 
@@ -7,13 +7,10 @@ from collections import deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cython_ext import Position
-from cython_ext.position import MAX_GAME_PLIES
+from engine.core.limits import CLOCKS, LARGEST_LIMIT, GoLimits
 
-_CLOCK_WORDS = frozenset({"btime", "wtime", "binc", "winc", "byoyomi"})
-_NUMBER_WORDS = _CLOCK_WORDS | {"movetime", "movestogo", "depth", "nodes", "perft"}
+_NUMBER_WORDS = frozenset({*CLOCKS, "movetime", "movestogo", "depth", "nodes", "perft"})
 _GO_WORDS = _NUMBER_WORDS | {"ponder", "infinite", "mate", "searchmoves"}
-_LARGEST_NUMBER = 10**15
 
 
 class Go(NamedTuple):
@@ -25,8 +22,13 @@ class Go(NamedTuple):
     fault: str | None
 
     @property
-    def has_clock(self) -> bool:
-        return not _CLOCK_WORDS.isdisjoint(self.numbers)
+    def numeric_limits(self) -> dict[str, int]:
+        return {word: number for word, number in self.numbers.items() if word in GoLimits._fields}
+
+    @property
+    def limits(self) -> GoLimits:
+        plain = GoLimits(searchmoves=self.searchmoves, ponder="ponder" in self.words, infinite="infinite" in self.words)
+        return plain._replace(**self.numeric_limits)  # type: ignore[arg-type]
 
 
 def parse_setoption(text: str) -> tuple[str, str]:
@@ -35,26 +37,6 @@ def parse_setoption(text: str) -> tuple[str, str]:
     if not match:
         raise ValueError("the form is: setoption name NAME value VALUE")
     return match[1], match[2] or ""
-
-
-def parse_position(text: str) -> Position:
-    words = text.split()
-    split = words.index("moves") if "moves" in words else len(words)
-    start, moves = words[:split], words[split + 1 :]
-    if len(moves) > MAX_GAME_PLIES:
-        raise ValueError(f"a game has at most {MAX_GAME_PLIES} plies, not {len(moves)}")
-    if start == ["startpos"]:
-        position = Position()
-    elif start[:1] == ["sfen"]:
-        position = Position(" ".join(start[1:]))
-    else:
-        raise ValueError("the form is: position startpos|sfen SFEN [moves MOVE...]")
-    for ply, move in enumerate(moves, 1):
-        try:
-            position.push(move)
-        except ValueError as error:
-            raise ValueError(f"move {ply} of the list: {error}") from None
-    return position
 
 
 def parse_go(text: str) -> Go:
@@ -80,10 +62,10 @@ def parse_go(text: str) -> Go:
 
 def _parse_number(word: str, text: str) -> int:
     # ShogiHome sends negative clocks, and Lishogi-Bot has sent fractions of a millisecond.
-    is_time = word in _CLOCK_WORDS or word == "movetime"
+    is_time = word in CLOCKS or word == "movetime"
     if not re.fullmatch(r"[-+]?[0-9]+(\.[0-9]*)?" if is_time else r"[-+]?[0-9]+", text):
         raise ValueError(f"{word} needs a {'' if is_time else 'whole '}number, not '{text}'")
-    number = int(max(-_LARGEST_NUMBER, min(float(text), _LARGEST_NUMBER)))
-    if number < 0 and word not in _CLOCK_WORDS:
+    number = int(max(-LARGEST_LIMIT, min(float(text), LARGEST_LIMIT)))
+    if number < 0 and word not in CLOCKS:
         raise ValueError(f"{word} cannot be negative")
     return number

@@ -6,20 +6,23 @@ import contextlib
 import os
 import threading
 import time
+from collections.abc import Callable
 from typing import BinaryIO
 
+from engine.core.results import Message
 from engine.system.paths import beside_launcher
 
 _LONGEST_WORD = 120
-_LONGEST_ERROR = 400
+_LONGEST_MESSAGE = 400
 
 
 class Writer:
     """Sends whole ASCII lines under a lock, so that no thread's lines fall between another's."""
 
-    def __init__(self, fd: int) -> None:
+    def __init__(self, fd: int, on_close: Callable[[], object]) -> None:
         self.closed = False
-        """True once the GUI has stopped listening."""
+        """True once the GUI has stopped listening, or is to hear no more."""
+        self._on_close = on_close
         self._fd = fd
         self._lock = threading.RLock()
         self._log: BinaryIO | None = None
@@ -28,17 +31,22 @@ class Writer:
         data = "".join(f"{line}\n" for line in lines).encode("ascii", "backslashreplace")
         with self._lock:
             try:
-                while data:
+                while data and not self.closed:
                     data = data[os.write(self._fd, data) :]
             except OSError:
                 self.closed = True
+                self._on_close()
             self.log("<", *lines)
 
-    def error(self, cause: object) -> None:
-        """The cause may quote anything that a user or a plug-in gave us, so it is cut down to one plain line."""
-        words = (_shorten(word, _LONGEST_WORD) for word in str(cause).split(maxsplit=_LONGEST_ERROR))
+    def message(self, message: Message) -> None:
+        """It may quote anything that a user or a plug-in gave us, so it is cut down to one plain line."""
+        words = (_shorten(word, _LONGEST_WORD) for word in message.text.split(maxsplit=_LONGEST_MESSAGE))
         text = "".join(c if " " <= c <= "~" else ascii(c)[1:-1] for c in " ".join(words))
-        self.send(f"info string error: {_shorten(text, _LONGEST_ERROR)}")
+        label = "" if message.level == "info" else f"{message.level}: "
+        self.send(f"info string {label}{_shorten(text, _LONGEST_MESSAGE)}")
+
+    def error(self, cause: object) -> None:
+        self.message(Message("error", str(cause)))
 
     def log_to(self, path: str) -> None:
         """Appends to the file from now on; an empty path ends the log. Raises ValueError if it cannot be opened."""

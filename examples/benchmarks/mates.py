@@ -7,7 +7,7 @@ import contextlib
 from pathlib import Path
 from statistics import geometric_mean
 
-from engine.core.task import now
+from engine.core.clock import now
 from engine.system.paths import CHECKOUT, KODACHI
 from engine.system.textfile import read_lines
 from engine.tools.client import UsiClient

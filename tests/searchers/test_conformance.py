@@ -3,7 +3,19 @@
 import re
 
 import pytest
-from support import MATE_IN_ONE, MATED, MATSURI, Gui, bestmoves, errors, legal_moves, needs_mpi, pv_of
+from support import (
+    FREE_ROOK,
+    MATE_IN_ONE,
+    MATED,
+    MATSURI,
+    TAKES_THE_ROOK,
+    Gui,
+    bestmoves,
+    errors,
+    legal_moves,
+    needs_mpi,
+    pv_of,
+)
 
 from engine.system.paths import CHECKOUT
 from searchers.registry import Registry
@@ -74,7 +86,7 @@ def test_keeps_to_the_node_limit(gui):
 )
 def test_is_silent_until_released(gui, limits, release):
     gui.send(f"position {OPENING}", f"go {limits}")
-    before = gui.listen(0.08) + gui.ask()
+    before = gui.until("info depth") + gui.ask()
     gui.send(release)
     after = gui.until("bestmove")
     assert not bestmoves(before)
@@ -101,6 +113,14 @@ def test_finds_a_mate_in_one(gui):
         assert answer.move in legal_moves(MATE_IN_ONE)
     else:
         assert (answer.move, answer.last("mate")) == ("G*5b", 1)
+
+
+def test_takes_a_free_rook(gui):
+    """The engine would play a mate in one even for a searcher that found nothing."""
+    if gui.searcher == "random":
+        pytest.skip("it does not search")
+    answer = gui.go(FREE_ROOK, "nodes 300000 depth 6")
+    assert (answer.move, failures(answer.lines)) == (TAKES_THE_ROOK, [])
 
 
 def test_one_thread_repeats_a_search_exactly(gui):

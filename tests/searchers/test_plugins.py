@@ -5,10 +5,9 @@ import re
 import shutil
 import subprocess
 import sys
-import time
 
 import pytest
-from support import MATE_IN_ONE, bestmoves, errors, legal_moves, pv_of
+from support import MATE_IN_ONE, bestmoves, errors, eventually, legal_moves, pv_of
 
 from engine.system.paths import CHECKOUT
 
@@ -164,10 +163,7 @@ def test_a_busy_loop_is_broken_and_a_fresh_searcher_takes_over(launch, tmp_path)
     gui.send("stop")
     assert bestmoves(gui.until("bestmove")) == ["7g7f"]
     assert gui.go("startpos", "depth 1").move == "2g2f"
-    deadline = time.monotonic() + 10
-    while not ended.exists():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+    assert eventually(ended.exists)
 
 
 def test_isready_is_answered_when_clear_hangs(launch):
@@ -198,6 +194,23 @@ def test_a_flood_of_reports_is_thinned_out(launch):
     search = "while not thread.should_stop(): thread.report(Line((Move('7g7f'),), next(calls) % 100))"
     answer = launch({"plug": plug_in(search=search)}).start(Searcher="plug").go("startpos", "movetime 500")
     assert len(answer.lines) < 20
+
+
+def test_info_is_one_info_string_line_before_the_move(launch):
+    think = "main.info('two\\nbestmove 1a1b'); main.info(42); return Move('7g7f')"
+    lines = launch({"plug": plug_in(think=think)}).start(Searcher="plug").go("startpos", "depth 1").lines
+    assert [line for line in lines if not line.startswith("info depth")] == [
+        "info string two bestmove 1a1b",
+        "info string 42",
+        "bestmove 7g7f",
+    ]
+
+
+def test_info_reaches_the_gui_during_the_search(launch):
+    search = "thread.info('thinking')\n        while not thread.should_stop(): time.sleep(0.001)"
+    gui = launch({"plug": plug_in(search=search)}).start(Searcher="plug")
+    gui.send("go infinite")
+    assert gui.until("info string")[-1] == "info string thinking"
 
 
 def test_what_a_plug_in_prints_neither_reaches_the_gui_nor_blocks(launch):

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple, TypeVar
 
-from engine.core.task import now
+from engine.core.clock import now
 from engine.tools.bench.positions import PERFT, SEARCH
 from engine.tools.client import Answer, EngineError, UsiClient
 

@@ -10,10 +10,10 @@ import time
 from statistics import median
 from typing import Any
 
-from engine.cluster import orders
-from engine.cluster.link import Link, Parcel
-from engine.cluster.member import DONE, ORDER, STOP, Member
-from engine.core.task import now
+from engine.cluster import protocol
+from engine.cluster.communicator import COMMAND, DONE, STOP, RankCommunicator
+from engine.cluster.transport import Envelope, MpiTransport
+from engine.core.clock import now
 from engine.tools.scaling.trial import Trial, root_visits
 from searchers.tds._rank import Rank
 from searchers.tds._store import Store
@@ -23,17 +23,17 @@ _SMALL, _LARGE = bytes(200), bytes(4200)
 _REPEATS = 300
 
 
-class _Hand(Member):
+class _Hand(RankCommunicator):
     """It keeps the messages that are no letters, by tag."""
 
-    def __init__(self, link: Link) -> None:
-        super().__init__(link)
-        self.notes: dict[int, list[bytes]] = {ORDER: [], STOP: [], DONE: []}
+    def __init__(self, transport: MpiTransport) -> None:
+        super().__init__(transport)
+        self.notes: dict[int, list[bytes]] = {COMMAND: [], STOP: [], DONE: []}
 
     def note(self, tag: int, content: object = None) -> None:
         """From rank 0 to all the others, or from one of them to rank 0."""
         for rank in (0,) if self.rank else range(1, self.ranks):
-            self._link.send(rank, tag, json.dumps(content).encode())
+            self._transport.send(rank, tag, json.dumps(content).encode())
 
     def await_notes(self, tag: int) -> list[Any]:
         while len(self.notes[tag]) < (1 if self.rank else self.ranks - 1):
@@ -48,8 +48,8 @@ class _Hand(Member):
             if hasattr(os, "sched_yield"):
                 os.sched_yield()
 
-    def _take(self, parcel: Parcel) -> None:
-        self.notes[parcel.tag].append(parcel.data)
+    def _on_control(self, envelope: Envelope) -> None:
+        self.notes[envelope.tag].append(envelope.data)
 
 
 def _search(hand: _Hand, trial: Trial) -> dict[str, Any]:
@@ -61,7 +61,7 @@ def _search(hand: _Hand, trial: Trial) -> dict[str, Any]:
             rounds.make_one()
         counts = [rank.playouts, rank.reports]
         rank.recall()
-        while not hand.notes[ORDER]:
+        while not hand.notes[COMMAND]:
             rounds.make_one()
         hand.note(DONE, [*counts, rank.playouts, *rank.store.audit()])
         return {}
@@ -77,7 +77,7 @@ def _search(hand: _Hand, trial: Trial) -> dict[str, Any]:
     while rank.jobs_out:
         rounds.make_one()
     delays = [answered - deadline, now() - answered]
-    hand.note(ORDER)
+    hand.note(COMMAND)
     ranks = [[*counts, rank.playouts, *rank.store.audit()], *hand.await_notes(DONE)]
     return {"known": known, "gathered": root_visits(rank), "delays": delays, "ranks": ranks}
 
@@ -108,13 +108,13 @@ def _time_letters(hand: _Hand) -> dict[str, Any]:
 
 
 def _main(terms: list[Any]) -> None:
-    hand = _Hand(Link())
+    hand = _Hand(MpiTransport())
     if hand.rank == 0:
         # The job ends when the command that started it has gone.
         threading.Thread(target=lambda: (sys.stdin.buffer.read(), os._exit(1)), daemon=True).start()
     result = _search(hand, Trial(*terms)) if terms else _time_letters(hand)
     if hand.rank == 0:
-        sys.stdout.buffer.write(orders.encode({**result, "idle": True}))
+        sys.stdout.buffer.write(protocol.encode({**result, "idle": True}))
         sys.stdout.flush()
     while True:
         time.sleep(0.01)

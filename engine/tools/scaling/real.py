@@ -6,10 +6,10 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.cluster.crew import Crew
+from engine.cluster.job import MpiJob
 from engine.cluster.launch import ClusterError, starting
-from engine.cluster.orders import Message
-from engine.core.task import now
+from engine.cluster.protocol import Message
+from engine.core.clock import now
 from engine.tools.scaling.trial import Result, Trial
 from searchers.tds._rank import Rank
 from searchers.tds._store import Store
@@ -47,13 +47,13 @@ def handling_cost(branching: int) -> float:
 def _run(terms: Sequence[object], ranks: int, seconds: float, host_file: Path | None, megabytes: int) -> Message:
     faults: list[str] = []
     with starting("engine.tools.scaling.ranks", [json.dumps(terms)], ranks, host_file, megabytes) as process:
-        crew = Crew(process, seconds + _SPARE_SECONDS, faults.append)
+        job = MpiJob(process, seconds + _SPARE_SECONDS, faults.append)
         try:
             # With a timeout, because Windows does not interrupt an endless wait.
-            while not crew.idle.wait(0.2):
+            while not job.idle.wait(0.2):
                 pass
         finally:
-            crew.dismiss()
+            job.terminate()
     if faults:
         raise ClusterError(faults[0])
-    return crew.hear(0) or {}
+    return job.receive(0) or {}

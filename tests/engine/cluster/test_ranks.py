@@ -1,18 +1,43 @@
 """Real ranks on this machine, and what the engine does when they fail."""
 
 import contextlib
+import json
 import os
 import shlex
 import signal
 import sys
-import time
 from pathlib import Path
 
 import pytest
 from random_networks import Ours
-from support import MATE_IN_ONE, MATSURI, bestmoves, errors, eventually, legal_moves, needs_mpi
+from support import FREE_ROOK, TAKES_THE_ROOK, bestmoves, errors, eventually, needs_mpi
 
 pytestmark = [needs_mpi, pytest.mark.skipif(sys.platform != "linux", reason="it finds the ranks in /proc")]
+
+# With these, every searcher takes the free rook at once.
+SHARP = {"EvalFile": "handcrafted", "TreeLeaf": "evaluate"}
+# As sitecustomize.py, it has each rank write down its share of a search.
+RECORDER = """
+import json, os
+if {"PMI_RANK", "PMIX_RANK"} & set(os.environ):
+    from engine.cluster.communicator import RankCommunicator
+    from engine.cluster.rank_engine import RankEngine
+
+    execute, receive, received = RankEngine.execute, RankCommunicator.receive, []
+
+    def recording_receive(self, most):
+        received.append(len(messages := receive(self, most)))
+        return messages
+
+    def recording_execute(self, command):
+        fault = execute(self, command)
+        if self.search:
+            with open(f"{os.path.dirname(__file__)}/{self._communicator.rank}.json", "w") as file:
+                json.dump({"nodes": self.nodes, "received": sum(received), "move": str(self.move)}, file)
+        return fault
+
+    RankEngine.execute, RankCommunicator.receive = recording_execute, recording_receive
+"""
 
 
 def status_of(pid):
@@ -47,14 +72,28 @@ def assert_they_end(pids):
 
 def assert_it_plays_alone(gui, cause):
     assert [cause in error for error in errors(gui.setup_lines)] == [True], gui.setup_lines
-    answer = gui.go(MATE_IN_ONE, "depth 3")
-    assert (answer.move, errors(answer.lines)) == ("G*5b", [])
+    answer = gui.go(FREE_ROOK, "depth 3")
+    assert (answer.last("depth"), errors(answer.lines)) == (3, [])
     if family := descendants(gui.process.pid):
         assert_they_end(family)
 
 
+@pytest.mark.parametrize("searcher", ["alphabeta", "hybrid", "tds-uct", "tds-df-uct"])
+def test_every_rank_searches_and_is_heard(launch, tmp_path, searcher):
+    (tmp_path / "sitecustomize.py").write_text(RECORDER)
+    gui = launch(PYTHONPATH=str(tmp_path)).start(Searcher=searcher, Ranks=2, USI_Hash=64, **SHARP)
+    answer = gui.go("startpos moves 7g7f 3c3d 2g2f 2b8h+", "nodes 2000000")
+    # `readyok` waits until every rank has finished.
+    assert not errors(answer.lines + gui.ask())
+    first, second = (json.loads((tmp_path / f"{rank}.json").read_text()) for rank in range(2))
+    assert answer.move == first["move"]
+    assert answer.move in ("7i8h", "2h8h"), "it did not recapture"
+    assert first["received"] > 0 and second["nodes"] > 0
+    assert first["nodes"] < answer.last("nodes") <= first["nodes"] + second["nodes"]
+
+
 @pytest.mark.parametrize(
-    ("searcher", "victim", "blow", "cause"),
+    ("searcher", "rank", "signal_name", "cause"),
     [
         ("tds-df-uct", 1, "SIGKILL", "a rank has died"),
         ("alphabeta", 0, "SIGKILL", "a rank has died"),
@@ -62,34 +101,37 @@ def assert_it_plays_alone(gui, cause):
         ("hybrid", 0, "SIGSTOP", "rank 0 has stalled"),
     ],
 )
-def test_a_lost_rank_costs_one_error_and_isready_brings_it_back(launch, searcher, victim, blow, cause):
-    gui = launch().start(Searcher=searcher, Ranks=2)
+def test_a_lost_rank_costs_one_error_and_isready_brings_it_back(launch, searcher, rank, signal_name, cause):
+    gui = launch().start(Searcher=searcher, Ranks=2, **SHARP)
     family, old = descendants(gui.process.pid), ranks_of(gui)
-    gui.send(f"position {MATSURI}", "go btime 0 wtime 0 byoyomi 600")
-    # In mid-search. A slow build's first `info` may come only with the move.
-    time.sleep(0.2)
-    os.kill(old[victim], getattr(signal, blow))
+    # Pondering keeps the search going until the signal has been sent.
+    gui.send(f"position {FREE_ROOK}", "go ponder btime 0 wtime 0 byoyomi 600")
+    while f" pv {TAKES_THE_ROOK}" not in gui.until("info depth")[-1]:
+        pass
+    os.kill(old[rank], getattr(signal, signal_name))
+    gui.send("ponderhit")
     lines = gui.until("bestmove")
     lines += [] if errors(lines) else gui.until("info string error")
-    lines += gui.go(MATSURI, "movetime 20").lines
+    lines += gui.go(FREE_ROOK, "nodes 20000").lines
     assert [error.partition(";")[0] for error in errors(lines)] == [cause]
-    assert len(bestmoves(lines)) == 2 and {*bestmoves(lines)} <= legal_moves(MATSURI)
+    assert bestmoves(lines) == [TAKES_THE_ROOK] * 2
     assert all(line.startswith(("info ", "bestmove ")) for line in lines)
     assert_they_end(family)
 
     assert gui.ask() == []
     assert len(ranks_of(gui)) == 2
-    assert not errors(gui.go(MATSURI, "movetime 20").lines)
+    answer = gui.go(FREE_ROOK, "nodes 20000")
+    assert (answer.move, errors(answer.lines)) == (TAKES_THE_ROOK, [])
 
 
 def test_an_endless_search_goes_on_in_the_engine(launch):
-    gui = launch().start(Searcher="tds-df-uct", Ranks=2)
-    gui.send("go infinite")
+    gui = launch().start(Searcher="tds-df-uct", Ranks=2, **SHARP)
+    gui.send(f"position {FREE_ROOK}", "go infinite")
     gui.until("info depth")
     os.kill(ranks_of(gui)[1], signal.SIGKILL)
     assert not bestmoves(gui.until("info string error") + gui.until("info depth") + gui.until("info depth"))
     gui.send("stop")
-    assert bestmoves(gui.until("bestmove"))[0] in legal_moves("startpos")
+    assert bestmoves(gui.until("bestmove")) == [TAKES_THE_ROOK]
 
 
 @pytest.mark.parametrize("ending", ["killed idle", "killed searching", "killed with rank 0 stalled", "quit", "Ranks 1"])
@@ -136,34 +178,33 @@ def test_no_shared_memory_is_left_to_leak(launch):
     assert not [line for line in maps if "/dev/shm/mpich" in line and not line.endswith("(deleted)")]
 
 
-@pytest.mark.parametrize("change", ["usinewgame", "setoption name Ranks value 1"])
+@pytest.mark.parametrize("change", ["MaxMovesToDraw value 300", "Ranks value 1"])
 def test_a_job_that_stalls_between_moves_holds_up_no_move(launch, change):
-    gui = launch().start(Searcher="tds-df-uct", Ranks=2)
-    gui.go("startpos", "movetime 20")
-    time.sleep(0.2)
+    gui = launch().start(Searcher="tds-df-uct", Ranks=2, **SHARP)
     family = descendants(gui.process.pid)
     for pid in family:
         os.kill(pid, signal.SIGSTOP)
-    gui.send(change)
+    gui.send(f"setoption name {change}")
     # The stall is reported only later, so the move has not waited for it.
-    answer = gui.go("startpos", "movetime 300")
-    assert answer.last("nodes") > 0 and not errors(answer.lines)
+    answer = gui.go(FREE_ROOK, "movetime 300")
+    assert (answer.move, errors(answer.lines)) == (TAKES_THE_ROOK, [])
     for pid in family:
         with contextlib.suppress(ProcessLookupError):
             os.kill(pid, signal.SIGCONT)
 
 
 def test_the_engine_searches_for_itself_when_a_tree_has_stood_still(launch):
-    gui = launch().start(Searcher="tds-df-uct", TreeLeaf="evaluate", Ranks=2)
+    gui = launch().start(Searcher="tds-df-uct", Ranks=2, **SHARP)
     os.kill(ranks_of(gui)[1], signal.SIGSTOP)
-    answer = gui.go("startpos", "movetime 1900")
-    assert len(errors(answer.lines)) == 1 and answer.last("nodes") > 3000
+    answer = gui.go(FREE_ROOK, "movetime 1900")
+    assert (answer.move, len(errors(answer.lines))) == (TAKES_THE_ROOK, 1)
+    assert answer.last("nodes") > 3000
 
 
 def test_idle_ranks_sleep(launch):
     gui = launch().start(Searcher="tds-uct", Ranks=3)
     gui.go("startpos", "movetime 20")
-    time.sleep(0.2)
+    gui.ask()
     looks = [[status_of(pid)[0] for pid in ranks] for ranks in [ranks_of(gui).values()] for _ in range(100)]
     assert all("S" in states for states in zip(*looks, strict=True))
 
@@ -171,7 +212,7 @@ def test_idle_ranks_sleep(launch):
 def test_a_searcher_that_cannot_use_ranks_says_so(launch):
     gui = launch().start(Searcher="minimax", Ranks=2)
     assert "Ranks has no effect" in gui.setup_lines[0]
-    assert (gui.go(MATE_IN_ONE, "depth 2").move, ranks_of(gui)) == ("G*5b", {})
+    assert (gui.go(FREE_ROOK, "depth 2").last("depth"), ranks_of(gui)) == (2, {})
 
 
 def test_a_bad_host_file(launch, tmp_path):

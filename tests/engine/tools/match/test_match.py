@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in en
 # It plays its first legal move. Its vice shows once, and the file `sinned` remembers that.
 STAND_IN = """
 import os, sys, time
-from engine.usi.parsing import parse_position
+from engine.records.positions import parse_position
 
 vice, score = "none", 0
 with open("pids", "a") as pids:

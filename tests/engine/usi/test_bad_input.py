@@ -137,7 +137,7 @@ def test_the_highest_move_number_can_be_played_past(gui):
 
 
 def test_a_fault_in_the_engine_itself_still_gets_a_move(launch):
-    gui = launch({"vandal": "import engine.core.turn\nengine.core.turn.info_lines = None"}).start()
+    gui = launch({"breaks": "import engine.core.root\nengine.core.root.playable = None"}).start()
     for _ in range(2):
         gui.send("position startpos", "go depth 2")
         lines = gui.until("bestmove")

@@ -1,6 +1,6 @@
 import threading
 
-from engine.core.task import NEVER, now
+from engine.core.clock import NEVER, now
 from engine.usi.inbox import Inbox
 
 

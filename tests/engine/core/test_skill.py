@@ -38,9 +38,9 @@ def test_each_level_may_see_more_than_the_one_before():
 
 
 def test_full_strength_is_left_alone():
-    full, truth, moves = skill(20), Handcrafted(), Position(MATSURI).legal_moves()
+    full, exact, moves = skill(20), Handcrafted(), Position(MATSURI).legal_moves()
     assert (full.depth, full.nodes, full.noticed(Position(MATSURI), moves)) == (0, 0, moves)
-    assert full.judgement(truth) is truth
+    assert full.evaluation(exact) is exact
 
 
 def test_a_beginner_overlooks_only_quiet_drops_and_long_moves():
@@ -72,7 +72,7 @@ def test_a_level_plays_the_same_with_more_time_threads_or_memory(gui, level):
     assert game(gui, "", SkillLevel=level, Seed=2) != plain
 
 
-def test_without_a_seed_each_game_has_a_new_player(gui):
+def test_without_a_seed_each_game_has_new_noise(gui):
     assert game(gui, "", SkillLevel=0, Seed=0) != game(gui, "", SkillLevel=0, Seed=0)
 
 
@@ -101,17 +101,17 @@ def test_a_tighter_limit_still_holds(gui):
 
 
 @pytest.mark.parametrize("option", ["SkillLevel value 20", "USI_AnalyseMode value true"])
-def test_no_misjudgement_lingers_at_full_strength(gui, option):
-    def verdict():
+def test_no_evaluation_noise_lingers_at_full_strength(gui, option):
+    def search():
         answer = gui.go(f"sfen {play(START, BISHOP_TAKEN).sfen()}", "depth 6")
         return answer.move, answer.score, answer.last("nodes")
 
     gui.configure({**DEFAULTS, "SkillLevel": 20})
-    truth = verdict()
+    exact = search()
     gui.configure({"SkillLevel": 6})
-    assert verdict() != truth
+    assert search() != exact
     gui.send(f"setoption name {option}")
-    assert verdict() == truth
+    assert search() == exact
 
 
 def test_analysis_goes_beyond_the_level(gui):
@@ -123,7 +123,7 @@ def test_analysis_goes_beyond_the_level(gui):
     assert gui.go("startpos", "depth 5").last("depth") == 1
 
 
-def test_a_player_lasts_for_the_game_whatever_is_asked_in_between(gui):
+def test_the_noise_lasts_for_the_game_whatever_is_asked_in_between(gui):
     gui.configure({"SkillLevel": 0, "Seed": 0})
     first = gui.go("startpos", "")
     gui.send("go mate 10", "go infinite", "stop")

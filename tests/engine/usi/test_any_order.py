@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pytest
 from support import MATE_IN_ONE, MATED, MATSURI, errors, legal_moves
 
-from engine.core.task import now
+from engine.core.clock import now
 from searchers.registry import Registry
 
 SEARCHERS = list(Registry().classes)
@@ -63,14 +63,14 @@ class Model:
             assert word in ("info", "")
 
 
-def draw_command(lots, searcher):
-    return lots.choice(
+def draw_command(rng, searcher):
+    return rng.choice(
         [
-            *(f"go {lots.choice(limits)}" for limits in (LIMITED, LIMITED, ENDLESS, ENDLESS)),
+            *(f"go {rng.choice(limits)}" for limits in (LIMITED, LIMITED, ENDLESS, ENDLESS)),
             *("stop", "stop", "ponderhit", "ponderhit btime 0 wtime 0 byoyomi 15", "gameover lose"),
-            *("isready", "usinewgame", f"position {lots.choice(POSITIONS)}", f"position {lots.choice(POSITIONS)}"),
-            f"setoption name {lots.choice(SETTINGS)}",
-            f"setoption name Searcher value {lots.choice((searcher, searcher, searcher, lots.choice(SEARCHERS)))}",
+            *("isready", "usinewgame", f"position {rng.choice(POSITIONS)}", f"position {rng.choice(POSITIONS)}"),
+            f"setoption name {rng.choice(SETTINGS)}",
+            f"setoption name Searcher value {rng.choice((searcher, searcher, searcher, rng.choice(SEARCHERS)))}",
         ]
     )
 
@@ -78,7 +78,7 @@ def draw_command(lots, searcher):
 @pytest.mark.parametrize("searcher", SEARCHERS)
 def test_every_answer_is_one_that_usi_allows(launch, searcher, pytestconfig):
     times = pytestconfig.getoption("fuzz")
-    lots, model, gui = random.Random(f"{searcher} {times}"), Model(), launch().start(Searcher=searcher)
+    rng, model, gui = random.Random(f"{searcher} {times}"), Model(), launch().start(Searcher=searcher)
 
     def send(line):
         model.send(line)
@@ -86,15 +86,15 @@ def test_every_answer_is_one_that_usi_allows(launch, searcher, pytestconfig):
 
     for _ in range(times):
         for _ in range(150):
-            send(draw_command(lots, searcher))
-            until = now() + lots.choice((0, 0, 0, 0.0003, 0.002, 0.02))
+            send(draw_command(rng, searcher))
+            until = now() + rng.choice((0, 0, 0, 0.0003, 0.002, 0.02))
             while now() < until and (line := gui.read(until - now())) is not None:
                 model.hear(line)
         send("stop")
         while model.goes or model.readies:
             model.hear(gui.until("")[0])
-    for _ in range(lots.randrange(1, 6)):
-        send(draw_command(lots, searcher))
+    for _ in range(rng.randrange(1, 6)):
+        send(draw_command(rng, searcher))
     send("quit")
     for line in gui.rest(60):
         model.hear(line)

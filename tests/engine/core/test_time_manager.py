@@ -3,14 +3,14 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from cython_ext import Color
-from engine.core.clock import allot
+from engine.core.time_manager import time_budget
 from engine.usi.parsing import parse_go
 
 DELAY = 120
 
 
 def budget(text, side=Color.BLACK, delay=DELAY):
-    return allot(parse_go(text), side, delay)
+    return time_budget(parse_go(text).limits, side, delay)
 
 
 @given(
@@ -42,8 +42,8 @@ def test_the_smallest_limit_wins():
     assert budget("depth 5") is None
 
 
-def test_an_only_move_is_not_brooded_over():
-    assert allot(parse_go("byoyomi 30000"), Color.BLACK, DELAY, only_move=True).optimum == 1
+def test_an_only_move_takes_no_time():
+    assert time_budget(parse_go("byoyomi 30000").limits, Color.BLACK, DELAY, only_move=True).optimum == 1
 
 
 @pytest.mark.parametrize(("main", "increment"), [(3000, 0), (10_000, 0), (600_000, 0), (1000, 100), (0, 5000)])

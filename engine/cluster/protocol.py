@@ -57,7 +57,7 @@ def unpack_lines(lines: Iterable[Any]) -> list[Line]:
 
 @cache
 def version() -> str:
-    """Two checkouts with one version number may still pack their letters differently."""
+    """Two checkouts with one version number may still pack their messages differently."""
     checksum = 0
     for package in ("cython_ext", "searchers", "engine/cluster"):
         for path in sorted((CHECKOUT / package).rglob("*")):
@@ -68,8 +68,8 @@ def version() -> str:
 
 def fingerprint(evaluation: Evaluation) -> int:
     """Of the scores along one random game. It tells what is loaded, whatever has since become of the file."""
-    position, lots, evaluator, checksum = Position(), random.Random(0), evaluation.evaluator(), 0
+    position, rng, evaluator, checksum = Position(), random.Random(0), evaluation.evaluator(), 0
     while position.move_number <= _SAMPLE_PLIES and (moves := position.legal_moves()):
-        position.push(moves[int(lots.random() * len(moves))])
+        position.push(moves[int(rng.random() * len(moves))])
         checksum = zlib.crc32(b"%d" % evaluator.raw(position), checksum)
     return checksum

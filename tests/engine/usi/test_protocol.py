@@ -56,13 +56,13 @@ def test_a_pass_in_the_move_list(gui, word):
 @pytest.mark.parametrize(("go", "release"), [("ponder btime 0 wtime 0 byoyomi 100", "ponderhit"), ("infinite", "stop")])
 def test_a_ready_answer_is_held_back(gui, position, move, go, release):
     gui.send(f"position {position}", f"go {go}")
-    assert not bestmoves(gui.listen(0.25) + gui.ask())
+    assert not bestmoves(gui.until("info") + gui.ask())
     assert bestmoves(gui.ask(release, "stop", "stop")) == [move]
 
 
 def test_ponderhit_does_not_release_an_infinite_search(gui):
     gui.send(f"position {MATE_IN_ONE}", "go infinite", "ponderhit")
-    assert not bestmoves(gui.listen(0.2))
+    assert not bestmoves(gui.until("info") + gui.ask())
 
 
 def test_ponderhit_may_bring_the_clocks(gui):
@@ -191,11 +191,12 @@ def test_commands_in_any_order_get_one_answer_each(gui, seed):
         *(f"setoption name {name} value {value}" for name in ("Threads", "USI_Hash", "MultiPV") for value in (1, 3)),
         *(f"setoption name Searcher value {name}" for name in ("alphabeta", "minimax", "random")),
     ]
-    dice = random.Random(seed)
-    sent = dice.choices(commands, k=400)
+    rng = random.Random(seed)
+    sent = rng.choices(commands, k=400)
     for command in sent:
         gui.send(command)
-        time.sleep(dice.choice((0, 0, 0.001, 0.005)))
+        # The pauses only vary how the commands and the searches interleave.
+        time.sleep(rng.choice((0, 0, 0.001, 0.005)))
     lines = gui.end_input()
     assert len(bestmoves(lines)) == sum(line.split()[0] == "go" and "perft" not in line for line in sent)
     assert set(bestmoves(lines)) <= START_MOVES | {"resign"}

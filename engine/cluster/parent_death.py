@@ -1,4 +1,4 @@
-"""Ties a process to its parent's life, on Linux. As a script it then becomes the command in its arguments."""
+"""Linux's parent-death signal. As a script it sets the signal, and then executes the command in its arguments."""
 
 import contextlib
 import ctypes
@@ -6,13 +6,13 @@ import os
 import signal
 import sys
 
-_SET_PARENT_DEATH_SIGNAL = 1
+_PR_SET_PDEATHSIG = 1
 
 
-def end_with_parent(how: int) -> None:
+def end_with_parent(signal_number: int) -> None:
     """The signal comes when the thread that started this process ends."""
     with contextlib.suppress(OSError, AttributeError):
-        ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, how)
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal_number)
 
 
 if __name__ == "__main__":

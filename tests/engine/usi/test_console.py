@@ -30,9 +30,7 @@ def test_perft(gui, depth, leaves):
 
 
 def test_stop_ends_a_long_perft(gui):
-    gui.send("go perft 64")
-    assert gui.listen(0.1) == []
-    assert gui.ask("stop") == ["info string perft was stopped"]
+    assert gui.ask("go perft 64", "stop") == ["info string perft was stopped"]
 
 
 def test_a_script_gets_its_answers_in_order_before_quit(launch):

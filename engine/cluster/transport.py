@@ -10,19 +10,19 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.cluster.tether import end_with_parent
-from searchers.post import LONGEST_LETTER
+from engine.cluster.parent_death import end_with_parent
+from searchers.communicator import MAX_MESSAGE_BYTES
 
 _UNFINISHED_SENDS = 64
 
 
-class Parcel(NamedTuple):
+class Envelope(NamedTuple):
     source: int
     tag: int
     data: bytes
 
 
-class Link:
+class MpiTransport:
     """Joins the job. One thread may use it at a time."""
 
     def __init__(self) -> None:
@@ -37,7 +37,7 @@ class Link:
         _unlink_shared_memory()
         self.rank: int = self._world.Get_rank()
         self.ranks: int = self._world.Get_size()
-        self._buffer = memoryview(bytearray(LONGEST_LETTER))
+        self._buffer = memoryview(bytearray(MAX_MESSAGE_BYTES))
         self._status = MPI.Status()
         self._receiving = self._world.Recv_init(self._buffer, MPI.ANY_SOURCE, MPI.ANY_TAG)
         self._receiving.Start()
@@ -51,13 +51,13 @@ class Link:
             self._sending = [request for request in self._sending if not request.Test()]
             self._next_sweep = 2 * len(self._sending) + _UNFINISHED_SENDS
 
-    def poll(self) -> Parcel | None:
+    def poll(self) -> Envelope | None:
         status = self._status
         if not self._receiving.Test(status):
             return None
-        parcel = Parcel(status.source, status.tag, self._buffer[: status.count].tobytes())
+        envelope = Envelope(status.source, status.tag, self._buffer[: status.count].tobytes())
         self._receiving.Start()
-        return parcel
+        return envelope
 
 
 def _unlink_shared_memory() -> None:

@@ -1,0 +1,79 @@
+"""A rank as a client of the Engine: it turns the two commands, `set up` and `search`, into calls."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from cython_ext import Move
+from engine.cluster import protocol
+from engine.cluster.communicator import RankCommunicator
+from engine.cluster.protocol import Message
+from engine.core.clock import NEVER
+from engine.core.engine import Engine
+from searchers import Limits, Line
+from searchers.communicator import polling
+from searchers.search import SharedState
+
+
+class RankEngine:
+    def __init__(
+        self, communicator: RankCommunicator, on_lines: Callable[[tuple[Line, ...]], None] | None = None
+    ) -> None:
+        self.search: SharedState | None = None
+        """That of the current command, once it has begun."""
+        self.move: Move | None = None
+        self._communicator = communicator
+        self._on_lines = on_lines
+        # Each call returns its errors.
+        self._engine = Engine(plugins=False, on_message=lambda _: None)
+        self._game = None
+
+    @property
+    def nodes(self) -> int:
+        return self.search.nodes if self.search else 0
+
+    def execute(self, command: Message) -> str | None:
+        """Returns what has gone wrong, if anything."""
+        self._communicator.begin_command()
+        self.search = self.move = None
+        errors = self._search(command) if command["do"] == "search" else self._set_up(command)
+        return f"rank {self._communicator.rank}: {errors[0]}" if errors else None
+
+    def _set_up(self, command: Message) -> Sequence[str]:
+        if command["version"] != protocol.version():
+            return [f"it runs version {protocol.version()}, and the engine {command['version']}"]
+        for name, value in command["settings"].items():
+            self._engine.set_option(name, value)
+        new_game, self._game = command["game"] != self._game, command["game"]
+        # The heartbeat must go on meanwhile.
+        with polling(self._communicator.drain):
+            errors = self._engine.prepare(new_game=new_game, searcher_seconds=NEVER)
+        if not errors and command["network"] != protocol.fingerprint(self._engine.evaluation):
+            return [f"its network {command['settings']['EvalFile']} differs from the engine's"]
+        return errors
+
+    def _search(self, command: Message) -> Sequence[str]:
+        communicator, limits = self._communicator, Limits(*command["limits"])
+
+        def on_start(search: SharedState) -> None:
+            if communicator.rank == 0:
+                search.set_clock(limits.optimum_ms, limits.maximum_ms, command["spent"])
+            self.search = search
+
+        share = limits._replace(
+            nodes=limits.nodes and max(1, limits.nodes // communicator.ranks),
+            optimum_ms=None,
+            maximum_ms=None,
+            seed=limits.seed + (communicator.rank << 32),
+        )
+        result = self._engine.search_as_rank(
+            protocol.unpack_position(*command["position"]),
+            [*map(Move, command["moves"])],
+            share,
+            communicator,
+            on_clock=limits.maximum_ms is not None,
+            on_start=on_start,
+            on_lines=self._on_lines,
+        )
+        self.move = result.move
+        return result.errors

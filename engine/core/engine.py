@@ -1,0 +1,392 @@
+"""The Engine. `go` is the place to start reading: it leads to `_play`, and from there to the MainThread."""
+
+from __future__ import annotations
+
+import contextlib
+import random
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from types import MappingProxyType
+from typing import Any
+
+from cython_ext import Evaluation, Move, Position, Rules
+from engine.core import root
+from engine.core.clock import now
+from engine.core.jobs import describe
+from engine.core.limits import GoLimits, go_limits
+from engine.core.mate import MateTask
+from engine.core.options import Options, Settings, settings_for
+from engine.core.plugins import load_searchers, set_up_seconds
+from engine.core.ranks import ClusterFactory
+from engine.core.results import MateResult, Notify, Progress, Result
+from engine.core.runner import TaskRunner
+from engine.core.search_task import SearchTask, has_limit
+from engine.core.state import EngineState
+from engine.core.task import DeadlineError, Task
+from engine.core.threads import Workers
+from searchers import Limits, Line, Option, Searcher, SearchThread
+from searchers.communicator import Communicator, Distributed
+from searchers.policy import shipped_policy_fault
+from searchers.registry import BUILT_IN
+from searchers.search import SharedState, new_search
+
+
+class Engine:
+    """A shogi engine that knows no protocol.
+
+        with Engine(Threads=2) as engine:
+            print(engine.analyse(Position(), nodes=100_000).move)
+
+    Every `go` gets exactly one result with a legal move, held back during `ponder` and `infinite`, and on time even
+    when the searcher raises or hangs. For that, the work is watched from a thread of the Engine's own, which runs no
+    searcher's code. Callbacks run on that thread, and must return promptly; `on_message` may run on others too.
+
+    `options` and any further keywords go to `configure`. Without `on_message`, messages go to `logging`. `plugins`
+    says whether to load searchers from the plug-in folder and entry points. `Ranks` needs a `cluster`.
+    """
+
+    def __init__(
+        self,
+        options: Mapping[str, Any] | None = None,
+        *,
+        on_message: Notify | None = None,
+        plugins: bool = True,
+        cluster: ClusterFactory | None = None,
+        **more_options: Any,
+    ) -> None:
+        runner = self._runner = TaskRunner(on_message)
+        if fault := shipped_policy_fault():
+            runner.report(fault)
+        self._set_up_seconds = set_up_seconds(runner.report)
+        self._options = Options(load_searchers(runner.report, self._set_up_seconds / 2) if plugins else None)
+        self._state = EngineState(self._options, runner.notify, runner.wakeup.set, cluster)
+        self._has_cluster = cluster is not None
+        self._last_result: Result | MateResult | None = None
+        if options or more_options:
+            with contextlib.ExitStack() as on_error:
+                on_error.callback(self.close)
+                self.configure(options, **more_options)
+                on_error.pop_all()
+
+    # Searching.
+
+    def go(
+        self,
+        position: Position | str,
+        limits: GoLimits | Limits | None = None,
+        *,
+        on_progress: Callable[[Progress], object] | None = None,
+        on_result: Callable[[Result], object] | None = None,
+        on_message: Notify | None = None,
+        since: float | None = None,
+        **more_limits: Any,
+    ) -> None:
+        """Starts a search of a position or an SFEN, and returns. It first waits for any other, as `wind_up` ends it.
+
+        Further keywords are fields of `GoLimits`, such as `nodes`, `movetime` or `infinite`. The clock runs from
+        `since`, a `time.perf_counter()`, or else from now. `on_message` replaces the Engine's for this search.
+        """
+        position, limits = _as_position(position), go_limits(limits, more_limits)
+        settings = self._settings_for(position, limits)
+        task = partial(SearchTask, position, limits, settings, self._state, self._runner.wakeup, since)
+        self._runner.start(task, self._play, on_result, on_progress, on_message)
+
+    def _play(self, task: SearchTask) -> Result:
+        """One `go`, on the Engine's thread."""
+        result = Result(task.root_moves[0] if task.root_moves else None)
+        with self._surviving_faults(task):
+            result = self._choose_move(task)
+        task.hold_back(result)
+        self._last_result = result = result._replace(errors=tuple(task.errors))
+        return result
+
+    def _choose_move(self, task: SearchTask) -> Result:
+        """By the rules, the book or a search. Each wait for another thread raises DeadlineError when time is up."""
+        state, settings = self._state, task.settings
+        if result := task.result_by_rules():
+            return result
+        try:
+            state.set_up(settings, task.wait_off_clock)
+            if lines := task.book_lines():
+                return task.result(lines[0].pv[0], lines)
+            state.set_up_searcher(settings, task.wait)
+            # Like other set-up, the ranks' first start is not taken out of `movetime`. Ranks that run may have stalled.
+            on_clock = task.limits.has_clock or (state.cluster and state.cluster.running)
+            state.set_up_ranks(settings, task.wait_half_the_time if on_clock else task.wait_off_clock, restart=False)
+            self._search(task)
+        except DeadlineError:
+            self._give_up(task)
+        return task.result_of_search()
+
+    def _search(self, task: SearchTask) -> None:
+        state, limits = self._state, task.searcher_limits()
+        if not (state.searcher and state.pool and state.table):
+            return
+        if task.settings["Seed"] and type(state.searcher) not in BUILT_IN:
+            # For plug-ins that use `random`. With the position mixed in, each move gets other numbers.
+            random.seed(f"{limits.seed} {task.position.sfen()}")
+        on_clock = task.limits.has_clock or task.limits.ponder
+        workers = state.pool.workers_for(state.searcher, on_clock=on_clock, alone=state.skill.limited)
+        shared = new_search(
+            task.position,
+            limits,
+            state.table,
+            state.skill.evaluation(state.evaluation),
+            root_moves=task.moves_to_search(),
+            workers=workers,
+            on_lines=task.note_lines,
+            on_info=task.note_info,
+        )
+        self._think(task, state.local_or_remote_searcher().think, shared, workers)
+
+    def _think(
+        self, task: Task, think: Callable[[SearchThread], object], shared: SharedState, workers: Workers
+    ) -> None:
+        """Wakes the MainThread (threads.py), and reports progress until it has finished."""
+        state = self._state
+        assert state.pool
+        state.searched = True
+        task.attach(shared)
+        job = state.pool.main.start_thinking(think, shared, workers, task.returned.append)
+        task.wait(job)
+        if failure := job.failure or workers.failure:
+            state.report_searcher(f"raised {failure}")
+
+    def _give_up(self, task: Task) -> None:
+        if task.shared:
+            task.shared.stop()
+        self._state.give_up_on_searcher()
+
+    @contextlib.contextmanager
+    def _surviving_faults(self, task: Task) -> Iterator[None]:
+        """A fault of our own, or memory that has run out, must not cost the game."""
+        try:
+            yield
+        except DeadlineError:
+            self._give_up(task)
+        except Exception as error:
+            self._runner.report(f"internal fault: {describe(error)}")
+            self._give_up(task)
+
+    def stop(self) -> None:
+        """Ends the search, if there is one. Its result follows within about 20 ms."""
+        if isinstance(task := self._runner.task, SearchTask | MateTask):
+            task.stop()
+
+    def ponderhit(self, *, since: float | None = None, **clocks: Any) -> None:
+        """The opponent has played the expected move. Our clock runs from now, with any times that are given here."""
+        if isinstance(task := self._runner.task, SearchTask):
+            task.ponderhit(clocks, now() if since is None else since)
+
+    def wind_up(self) -> None:
+        """Says that no `stop` will come. A search that needs one stops; any other runs to its limit."""
+        if task := self._runner.task:
+            task.wind_up()
+
+    def wait(self, timeout: float | None = None) -> Result | MateResult | None:
+        """The last search's result, once its callback has returned. Raises TimeoutError after that many seconds."""
+        self._runner.wait(timeout)
+        return self._last_result
+
+    def analyse(
+        self,
+        position: Position | str,
+        limits: GoLimits | Limits | None = None,
+        *,
+        on_progress: Callable[[Progress], object] | None = None,
+        **more_limits: Any,
+    ) -> Result:
+        """A `go` that waits for its result. Raises ValueError for one that would never end."""
+        position, limits = _as_position(position), go_limits(limits, more_limits)
+        if limits.ponder or limits.infinite or not self.has_limit(limits):
+            raise ValueError("analyse needs a limit, such as depth, nodes or movetime; go can search without one")
+        if illegal := root.illegal_moves(position, limits.searchmoves):
+            raise ValueError(f"searchmoves: {illegal[0]} is no legal move")
+        return self._runner.block(lambda done: self.go(position, limits, on_progress=on_progress, on_result=done))
+
+    def has_limit(self, limits: GoLimits) -> bool:
+        """Do these limits, or the options, end a search?"""
+        return has_limit(limits, self._options.values)
+
+    # Mate problems.
+
+    def go_mate(
+        self,
+        position: Position | str,
+        *,
+        movetime: float | None = None,
+        nodes: int | None = None,
+        on_progress: Callable[[Progress], object] | None = None,
+        on_result: Callable[[MateResult], object] | None = None,
+        on_message: Notify | None = None,
+    ) -> None:
+        """Like `go`, for a mate by checks alone. Raises ValueError if the defender is in check."""
+        checked = go_limits(None, {"movetime": movetime, "nodes": nodes})
+        limits = Limits(nodes=checked.nodes, maximum_ms=checked.movetime)
+        task = partial(MateTask, _as_position(position), limits, self.options, self._state, self._runner.wakeup)
+        self._runner.start(task, self._solve, on_result, on_progress, on_message)
+
+    def _solve(self, task: MateTask) -> MateResult:
+        state = self._state
+        with self._surviving_faults(task):
+            if task.position.legal_moves():
+                state.set_up(task.settings, task.wait)
+                state.set_up_searcher(task.settings, task.wait)
+                if state.searcher and state.pool and state.table:
+                    state.searcher.clear()
+                    workers = state.pool.workers_for(state.searcher, on_clock=False)
+                    shared = new_search(task.position, task.limits, state.table, state.evaluation, workers=workers)
+                    self._think(task, state.searcher.think, shared, workers)
+        self._last_result = result = task.result()._replace(errors=tuple(task.errors))
+        return result
+
+    def solve(
+        self,
+        position: Position | str,
+        *,
+        movetime: float | None = None,
+        nodes: int | None = None,
+        on_progress: Callable[[Progress], object] | None = None,
+    ) -> MateResult:
+        """A `go_mate` that waits for its result."""
+        go_mate = partial(self.go_mate, position, movetime=movetime, nodes=nodes, on_progress=on_progress)
+        return self._runner.block(lambda done: go_mate(on_result=done))
+
+    # Clusters.
+
+    def search_as_rank(
+        self,
+        position: Position,
+        root_moves: Sequence[Move],
+        limits: Limits,
+        communicator: Communicator,
+        *,
+        on_clock: bool,
+        on_start: Callable[[SharedState], object],
+        on_lines: Callable[[tuple[Line, ...]], object] | None = None,
+    ) -> Result:
+        """This Engine's share of another's search, after `prepare`. The other keeps the rules and the deadline.
+
+        It waits until the searcher has returned. `on_start` gets what stops the search and sets its clock.
+        """
+        state = self._state
+
+        def search(task: Task) -> None:
+            searcher = state.searcher
+            assert isinstance(searcher, Distributed) and state.pool and state.table
+            workers = state.pool.workers_for(searcher, on_clock=on_clock)
+            shared = new_search(
+                position,
+                limits,
+                state.table,
+                state.evaluation,
+                root_moves=root_moves,
+                workers=workers,
+                on_lines=on_lines,
+            )
+            on_start(shared)
+            self._think(task, lambda main: searcher._think_with(main, communicator), shared, workers)
+
+        task = self._run(search)
+        move = next((move for move in task.returned if isinstance(move, Move)), None)
+        return Result(move, errors=tuple(task.errors))
+
+    # Options and set-up.
+
+    def configure(self, options: Mapping[str, Any] | None = None, **more_options: Any) -> None:
+        """Sets options by name, in any case. `Searcher` also takes a class, and `EvalFile` an `Evaluation`.
+
+        Raises ValueError, and sets none, for an unknown name or a bad value. Unless a search is running it then makes
+        the table, the threads and the evaluation, and raises ValueError for any that cannot be had.
+        """
+        values = self._options.parse({**(options or {}), **more_options})
+        if values.get("Ranks", 1) > 1 and not self._has_cluster:
+            raise ValueError("Ranks needs an Engine(cluster=engine.cluster.mpi_cluster)")
+        self._options.values.update(values)
+        busy = self._runner.task or self._runner.thread.is_current
+        if not busy and (errors := self.apply_options(on_message=lambda _: None)):
+            raise ValueError(errors[0])
+
+    def set_option(self, name: str, value: Any) -> None:
+        """Like `configure`, but all set-up is left for the next `prepare` or `go`, and its errors become messages."""
+        self._options.values.update(self._options.parse({name: value}))
+
+    def apply_options(self, *, on_message: Notify | None = None) -> tuple[str, ...]:
+        """Makes the table, the threads and the evaluation that the options ask for. Returns any errors."""
+        settings = dict(self._options.values)
+        return tuple(self._run(lambda task: self._state.set_up(settings, task.wait), on_message).errors)
+
+    def prepare(self, *, new_game: bool = True, searcher_seconds: float | None = None) -> tuple[str, ...]:
+        """Does all set-up now, that of the book, the searcher and the ranks too. Returns any errors.
+
+        A searcher's `init` and `clear` get `searcher_seconds`, or else `KODACHI_PLUGIN_SECONDS`.
+        """
+        state, settings = self._state, dict(self._options.values)
+
+        def set_up(task: Task) -> None:
+            if new_game:
+                state.new_game(always=True)
+            state.set_up(settings, task.wait)
+            state.book.set_up(settings, task.wait)
+            deadline = now() + (self._set_up_seconds if searcher_seconds is None else searcher_seconds)
+            state.set_up_searcher(settings, lambda job, until=deadline: task.wait(job, until))
+            state.set_up_ranks(settings, task.wait, restart=True)
+
+        return tuple(self._run(set_up).errors)
+
+    def new_game(self) -> None:
+        """The next search starts with a cleared table and searcher."""
+        self._runner.thread.submit(self._state.new_game)
+
+    @property
+    def options(self) -> Settings:
+        """The value of every option, by name."""
+        return MappingProxyType(self._options.values)
+
+    @property
+    def declared_options(self) -> Sequence[Option]:
+        """Those to offer a user."""
+        return self._options.declared
+
+    @property
+    def evaluation(self) -> Evaluation:
+        """The one that the last set-up loaded."""
+        return self._state.evaluation
+
+    @property
+    def searcher(self) -> Searcher | None:
+        """The instance that the last set-up made, which holds whatever its last search left in it."""
+        return self._state.searcher
+
+    def close(self) -> None:
+        """Stops any search, and ends the threads and the ranks."""
+        self._runner.close(self._state.close)
+
+    def __enter__(self) -> Engine:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _settings_for(self, position: Position, limits: GoLimits) -> Settings:
+        """The options as they are now, with what this one `go` puts in their place."""
+        given = {name: value for name, value in (("MultiPV", limits.multipv), ("Seed", limits.seed)) if value}
+        rules = {} if position.rules == Rules() else settings_for(position.rules)
+        return {**self._options.values, **given, **rules}
+
+    def _run(self, work: Callable[[Task], object], on_message: Notify | None = None) -> Task:
+        """Has the Engine's thread do work that is no `go`, and waits for it."""
+
+        def run(task: Task) -> Task:
+            with self._surviving_faults(task):
+                work(task)
+            return task
+
+        runner = self._runner
+        return runner.block(lambda done: runner.start(partial(Task, runner.wakeup), run, done, None, on_message))
+
+
+def _as_position(position: Position | str) -> Position:
+    if not isinstance(position, Position | str):
+        raise TypeError(f"a position is a Position or an SFEN, not {position!r}")
+    return Position(position) if isinstance(position, str) else position

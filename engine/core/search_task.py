@@ -1,0 +1,258 @@
+"""One `go`: its limits, its clock, its progress, and a legal move whatever the searcher does."""
+
+from __future__ import annotations
+
+import random
+import threading
+from collections import deque
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cython_ext import Move, Position
+from engine.core import root
+from engine.core.clock import NEVER, now
+from engine.core.jobs import Job, Wakeup
+from engine.core.limits import GoLimits, go_limits
+from engine.core.options import DEEPEST, FULL_STRENGTH, Settings, rules_of
+from engine.core.results import Message, Progress, Result, Statistics
+from engine.core.state import EngineState
+from engine.core.task import Task
+from engine.core.time_manager import TimeBudget, time_budget
+from searchers import MATE, Limits, Line
+from searchers.search import SharedState
+
+# The gap between progress reports doubles from the first figure to the second. A flood can freeze a GUI.
+_FIRST_REPORT_SECONDS = 0.1
+_REPORT_SECONDS = 1.0
+_MOST_INFOS_A_REPORT = 100
+# With no time limit and nobody to say `stop`, a search that counts no node for this long is taken to hang.
+_STALL_SECONDS = 5.0
+
+
+def has_limit(limits: GoLimits, settings: Settings) -> bool:
+    """Would the search end by itself, were it not held back?"""
+    timed = limits.has_clock or limits.movetime is not None
+    weakened = settings["SkillLevel"] < FULL_STRENGTH and not _is_analysis(limits, settings)
+    return timed or weakened or any(_depth_and_nodes(limits, settings))
+
+
+class SearchTask(Task):
+    def __init__(
+        self,
+        position: Position,
+        limits: GoLimits,
+        settings: Settings,
+        state: EngineState,
+        wakeup: Wakeup,
+        since: float | None,
+    ) -> None:
+        super().__init__(wakeup)
+        self.limits = limits
+        analysing = _is_analysis(limits, settings)
+        # A player who looks back at a game wants the truth, and not the opinion of the level that played it.
+        self.settings: Settings = {**settings, "SkillLevel": FULL_STRENGTH} if analysing else settings
+        self.position = root.root_position(position, rules_of(settings))
+        self.root_moves = root.root_moves(self.position, limits.searchmoves)
+        self._state = state
+
+        # A `ponderhit` starts the clock from the client's thread.
+        self._clock_lock = threading.RLock()
+        self._began = self._clock_began = began = now() if since is None else since
+        self._budget: TimeBudget | None = None
+        self._paused = False
+        self._start_clock(began)
+
+        self._next_report = began + _FIRST_REPORT_SECONDS
+        self._reported: tuple[Line, ...] = ()
+        self._shown: tuple[Line, ...] = ()
+        self._infos: deque[str] = deque(maxlen=_MOST_INFOS_A_REPORT)
+        self._unattended = False
+        self._last_advance = (0, began)
+
+    # What the client says.
+
+    def ponderhit(self, clocks: Mapping[str, Any], moment: float) -> None:
+        with self._clock_lock:
+            if self.limits.ponder:
+                self.limits = go_limits(self.limits, {**clocks, "ponder": False})
+                self._start_clock(moment)
+        self._wakeup.set()
+
+    def wind_up(self) -> None:
+        self._unattended = True
+        if self._held or not has_limit(self.limits, self.settings):
+            self.stop()
+
+    # The search.
+
+    def book_lines(self) -> tuple[Line, ...]:
+        if _is_analysis(self.limits, self.settings) or self.limits.searchmoves:
+            return ()
+        return self._state.book.probe(self.settings, self.position, self.root_moves, self.wait_half_the_time)
+
+    def searcher_limits(self) -> Limits:
+        """Without the times, which `attach` and `ponderhit` set."""
+        (depth, nodes), skill = _depth_and_nodes(self.limits, self.settings), self._state.skill
+        seed = self.settings["Seed"] or random.SystemRandom().getrandbits(31)
+        depth, nodes = _tighter(depth, skill.depth), _tighter(nodes, skill.nodes)
+        return Limits(depth, nodes, multipv=self.settings["MultiPV"], seed=seed)
+
+    def moves_to_search(self) -> list[Move]:
+        return self.root_moves if self.limits.searchmoves else self._state.skill.noticed(self.position, self.root_moves)
+
+    def attach(self, shared: SharedState) -> None:
+        with self._clock_lock:
+            super().attach(shared)
+            self._pass_clock_on()
+
+    def note_lines(self, lines: tuple[Line, ...]) -> None:
+        """Like `note_info` it runs on a search thread, which may be abandoned at any instant. So it calls nobody."""
+        self._reported = lines
+
+    def note_info(self, text: str) -> None:
+        self._infos.append(text)
+
+    # The result.
+
+    def result_by_rules(self) -> Result | None:
+        if self.position.can_declare() and not self.limits.searchmoves:
+            return self.result(None, [Line((), MATE - 1, depth=0)])._replace(declares=True)
+        if not self.root_moves:
+            return self.result(None, [Line((), -MATE, depth=0)])
+        if move := root.winning_try(self.position, self.root_moves):
+            return self.result(move, [Line((move,), MATE - 1)])
+        return None
+
+    def result_of_search(self) -> Result:
+        self._pass_infos_on()
+        move = self._returned_move() or self._emergency_move()
+        found = self._playable(self.shared.lines_for(move)) if self.shared else ()
+        if not found:
+            return self.result(move, [Line((move,), self._state.evaluation.evaluator().evaluate(self.position))])
+        # Some clients cannot read a bound in the last line.
+        lines = [line._replace(bound="exact") for line in found]
+        return self.result(None if lines[0].score <= -max(1, self.settings["ResignValue"]) else move, lines)
+
+    def result(self, move: Move | None, lines: Sequence[Line]) -> Result:
+        return Result(move, tuple(lines), self._statistics())
+
+    def hold_back(self, result: Result) -> None:
+        """During `ponder` and `infinite` no result goes out, but its lines do."""
+        if self._held and result.lines:
+            self.on_progress(Progress(result.lines, result.statistics))
+        while self._held:
+            self._wakeup.wait()
+
+    @property
+    def _held(self) -> bool:
+        return not self.stopped and (self.limits.ponder or self.limits.infinite)
+
+    def _returned_move(self) -> Move | None:
+        for move in self.returned:
+            if not isinstance(move, Move):
+                self._state.report_searcher(f"returned a {type(move).__name__}, not a Move")
+            elif move not in self.root_moves:
+                self._state.report_searcher(f"returned the illegal move {move}")
+            else:
+                return move
+        return None
+
+    def _emergency_move(self) -> Move:
+        """For when the searcher has not returned a move: the best that it reported, if any."""
+        reported = self.shared.best_move() if self.shared else None
+        for move in (self.position.mate_in_one(), reported):
+            if move and move in self.root_moves:
+                return move
+        return self.root_moves[0]
+
+    # The clock.
+
+    def wait_off_clock(self, job: Job, until: float = NEVER) -> bool:
+        """For the Engine's own set-up. Only a game clock runs meanwhile: `movetime` is all for the search."""
+        with self._clock_lock:
+            if not (job.done or self.limits.has_clock):
+                self._paused, self.deadline = True, NEVER
+        try:
+            return self.wait(job, until)
+        finally:
+            if self._paused and not self.limits.has_clock:
+                self._began = now()
+                self._start_clock(self._began)
+            self._paused = False
+
+    def wait_half_the_time(self, job: Job, until: float = NEVER) -> bool:
+        """For a disk or a network. However slow they are, they must leave time for a search."""
+        while not job.done:
+            half_time = self._clock_began + self._budget.maximum / 2000 if self._budget else NEVER
+            if now() >= min(until, half_time):
+                break
+            self._sleep(min(until, half_time))
+        return job.done
+
+    def _start_clock(self, moment: float) -> None:
+        with self._clock_lock:
+            if self.limits.ponder or self.limits.infinite:
+                return
+            only_move = len(self.root_moves) == 1
+            budget = time_budget(self.limits, self.position.turn, self.settings["NetworkDelay"], only_move=only_move)
+            if budget and self.settings["SkillLevel"] < FULL_STRENGTH:
+                # A level spends its nodes on any machine, and only the most that the clock allows cuts it short.
+                budget = budget._replace(optimum=None)
+            self._budget, self._clock_began = budget, moment
+            self.deadline = moment + budget.deadline / 1000 if budget else NEVER
+            self._pass_clock_on()
+
+    def _pass_clock_on(self) -> None:
+        if (shared := self.shared) and self._budget:
+            shared.set_clock(self._budget.optimum, self._budget.maximum, (now() - self._clock_began) * 1000)
+
+    # Progress.
+
+    def _report_progress(self) -> float:
+        self._pass_infos_on()
+        statistics, reported = self._statistics(), self._reported
+        if reported is not self._shown:
+            self._shown = reported
+            if lines := self._playable(reported):
+                self.on_progress(Progress(lines, statistics))
+        elif statistics.seconds >= _REPORT_SECONDS:
+            self.on_progress(Progress((), statistics))
+        self._stop_if_stalled(statistics.nodes)
+        return now() + min(_REPORT_SECONDS, max(_FIRST_REPORT_SECONDS, statistics.seconds))
+
+    def _pass_infos_on(self) -> None:
+        for _ in range(len(self._infos)):
+            self._state.notify(Message("info", self._infos.popleft()))
+
+    def _stop_if_stalled(self, nodes: int) -> None:
+        last_nodes, since = self._last_advance
+        if nodes != last_nodes:
+            self._last_advance = (nodes, now())
+        elif self._unattended and not self._budget and now() - since > _STALL_SECONDS:
+            self.stop()
+
+    def _playable(self, lines: tuple[Line, ...]) -> tuple[Line, ...]:
+        return root.playable(self.position, lines[: self.settings["MultiPV"]])
+
+    def _statistics(self) -> Statistics:
+        seconds = 0.0 if self._paused else now() - self._began
+        table = self._state.table
+        return (
+            Statistics(seconds, self.shared.nodes, table.hashfull()) if self.shared and table else Statistics(seconds)
+        )
+
+
+def _is_analysis(limits: GoLimits, settings: Settings) -> bool:
+    return bool(limits.infinite or settings["USI_AnalyseMode"])
+
+
+def _depth_and_nodes(limits: GoLimits, settings: Settings) -> tuple[int | None, int | None]:
+    depth = _tighter(limits.depth, settings["DepthLimit"])
+    return depth and min(depth, DEEPEST), _tighter(limits.nodes, settings["NodesLimit"])
+
+
+def _tighter(argument: int | None, option: int) -> int | None:
+    """The lower of a `go` argument, which is at least 1, and an option, for which 0 is no limit."""
+    if argument is None:
+        return option or None
+    return max(1, min(argument, option or argument))

@@ -1,0 +1,285 @@
+"""What a search runs on: the table, the evaluation, the threads and the searcher, kept in step with the options."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import random
+from collections import ChainMap
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from cython_ext import Evaluation, Handcrafted, NetworkError, TranspositionTable
+from engine.core.book import BookReader
+from engine.core.clock import now
+from engine.core.evaluations import HANDCRAFTED, SHIPPED, open_evaluation
+from engine.core.jobs import Job, JobThread
+from engine.core.options import MEANING_OF_SCORES, Options, Settings
+from engine.core.ranks import Cluster, ClusterFactory, RankConfiguration
+from engine.core.results import Message, Notify
+from engine.core.skill import Skill
+from engine.core.task import Wait
+from engine.core.threads import ThreadPool
+from engine.system.memory import spare_megabytes
+from engine.system.paths import beside_launcher
+from searchers import Searcher
+from searchers.communicator import Distributed
+from searchers.dfpn.searcher import MateSearcher
+from searchers.registry import BUILT_IN, create
+
+_SMALL_TABLE = 16
+# A searcher that overruns is not always hung. It may only just have begun, or be waiting for a core.
+_FAIR_CHANCE_SECONDS = 0.01
+_OVERDUE_SECONDS = 1.0
+
+
+class EngineState:
+    """The Engine's thread calls it. Slow work goes to other threads, so that a deadline can cut any `wait` short."""
+
+    def __init__(
+        self, options: Options, notify: Notify, wake: Callable[[], object], make_cluster: ClusterFactory | None
+    ) -> None:
+        self.evaluation: Evaluation = Handcrafted()
+        self.table: TranspositionTable | None = None
+        self.pool: ThreadPool | None = None
+        self.searcher: Searcher | None = None
+        """None until it is ready to think."""
+        self.book = BookReader(notify, wake)
+        self._game_seed = _new_game_seed()
+        self.skill = Skill(options.values, self._game_seed)
+        self.cluster: Cluster | None = None
+        self.notify = notify
+        self._options = options
+        self._wake = wake
+        self._make_cluster = make_cluster
+        self._classes = ChainMap[str, type[Searcher]](options.registry.classes, {MateSearcher.name: MateSearcher})
+        self._class: type[Searcher] = Searcher
+        """The searcher whose code the MainThread runs."""
+        self._overdue_since: float | None = None
+        self._builder = JobThread("set-up", wake)
+        self._building: Job | None = None
+        self._built_for: Settings = {}
+        self._evaluation_source: tuple[str | Evaluation, int] | None = None
+        self._games = 0
+        # A search makes the table and the searcher worth clearing; forgetting the game makes them stale until they are.
+        self.searched = self._table_stale = self._searcher_stale = False
+
+    def new_game(self, *, always: bool = False) -> None:
+        if self.searched or always:
+            self._game_seed = _new_game_seed()
+        self._forget_searches(always=always)
+
+    def _forget_searches(self, *, always: bool = False) -> None:
+        """Has the next set-up clear the table and the searcher, if there has been a search since the last time."""
+        if self.searched or always:
+            self._table_stale = self._searcher_stale = True
+            self.searched = False
+            self._games += 1
+
+    def close(self) -> None:
+        if self.cluster:
+            self.cluster.close()
+        self.book.close()
+        if self._builder.busy:
+            self._builder.submit(self._release)
+        else:
+            self._release()
+        self._builder.close()
+
+    def _release(self) -> None:
+        self._drop_threads()
+        self.table = None
+
+    # The searcher.
+
+    def set_up_searcher(self, settings: Settings, wait: Wait) -> None:
+        """`init` for a new instance, then `clear`. Afterwards `searcher` is None if it failed."""
+        kind = self._classes[settings["Searcher"]]
+        kept = self.searcher if type(self.searcher) is kind else None
+        own_settings = self._settings_for(kind, settings, kept)
+        if kept and kept.settings == own_settings and not self._searcher_stale:
+            return
+        self.searcher, self._class = None, kind
+        self._searcher_stale = False
+        ready: list[Searcher] = []
+
+        def prepare() -> None:
+            searcher = kept or create(kind, own_settings)
+            searcher.settings = own_settings
+            searcher.clear()
+            ready.append(searcher)
+
+        if self.pool and self.table:
+            job = self.pool.main.submit(prepare)
+            if not wait(job):
+                self.give_up_on_searcher()
+            elif job.failure:
+                self.report_searcher(f"raised {job.failure}")
+            else:
+                self.searcher = ready[0]
+
+    def _settings_for(self, kind: type[Searcher], settings: Settings, kept: Searcher | None) -> dict[str, Any]:
+        """Options arrive one by one, so only now can it be seen whether they go together."""
+        wanted = {option.name: settings[option.name] for option in kind.options}
+        try:
+            kind._check(wanted)
+        except ValueError as error:
+            self._report(f"searcher {kind.name}: {error}; its options stay as they were")
+            wanted = kept.settings if kept else {option.name: option.default for option in kind.options}
+            self._options.values.update(wanted)
+        return wanted
+
+    def report_searcher(self, fault: str) -> None:
+        self._report(f"searcher {self._class.name} {fault}")
+
+    def give_up_on_searcher(self) -> None:
+        """Its time is up. A plug-in is abandoned now. Ours only ever wait for a core, and get until the next set-up."""
+        if not (job := self._searcher_job):
+            return
+        if self._class in (*BUILT_IN, MateSearcher) or now() - job.began < _FAIR_CHANCE_SECONDS:
+            self._overdue_since = self._overdue_since or now()
+        else:
+            self._abandon_searcher()
+
+    def _await_overdue_searcher(self, wait: Wait) -> None:
+        job = self._searcher_job
+        if job and self._overdue_since and not wait(job, self._overdue_since + _OVERDUE_SECONDS):
+            self._abandon_searcher()
+        self._overdue_since = None
+
+    @property
+    def _searcher_job(self) -> Job | None:
+        pool = self.pool
+        return pool.main.last_job if pool and pool.main.busy else None
+
+    def _abandon_searcher(self) -> None:
+        """No thread can be killed, so the next set-up makes new threads and a new searcher."""
+        self.report_searcher("did not answer in time")
+        self._drop_threads()
+
+    def _drop_threads(self) -> None:
+        if self.pool:
+            self.pool.close()
+        self.pool = self.searcher = None
+
+    # The ranks.
+
+    def set_up_ranks(self, settings: Settings, wait: Wait, *, restart: bool) -> None:
+        """Gives the ranks what the engine really has, which after an error is not what the options say."""
+        wanted = settings["Ranks"] > 1
+        name, fv_scale = self._evaluation_source or (None, 0)
+        can_send = self._make_cluster and isinstance(name, str)
+        if not (wanted and can_send and self._can_use_ranks and self.searcher and self.pool and self.table):
+            if self.cluster and (restart or not wanted or not can_send):
+                self.cluster.release()
+            if wanted and restart and self.searcher:
+                self.notify(Message("info", "Ranks has no effect with this searcher or SkillLevel"))
+            return
+        assert self._make_cluster and isinstance(name, str)
+        own = {
+            **{option: settings[option] for option in MEANING_OF_SCORES},
+            **self.searcher.settings,
+            "Threads": len(self.pool),
+            "USI_Hash": self.table.megabytes,
+            "EvalFile": name if name.lower() in (HANDCRAFTED, SHIPPED, "") else str(beside_launcher(name)),
+            "FV_SCALE": fv_scale,
+        }
+        self.cluster = self.cluster or self._make_cluster(self.notify, self._wake)
+        configuration = RankConfiguration(settings["Ranks"], settings["HostFile"], own, self.evaluation, self._games)
+        self.cluster.set_up(configuration, wait, restart=restart)
+
+    def local_or_remote_searcher(self) -> Searcher:
+        assert self.searcher
+        return self.cluster.remote_searcher(self.searcher) if self.cluster and self._can_use_ranks else self.searcher
+
+    @property
+    def _can_use_ranks(self) -> bool:
+        return isinstance(self.searcher, Distributed) and type(self.searcher) in BUILT_IN and not self.skill.limited
+
+    # The table, the threads and the evaluation.
+
+    def set_up(self, settings: Settings, wait: Wait) -> None:
+        """When nothing has changed it does not wait at all."""
+        self._await_overdue_searcher(wait)
+        self._await_building(wait)
+        new_level = not self.skill.suits(settings)
+        if new_level or any(settings[name] != self._built_for.get(name) for name in MEANING_OF_SCORES):
+            self._forget_searches()
+        if new_level or self._table_stale:
+            self.skill = Skill(settings, self._game_seed)
+        if settings != self._built_for or self._table_stale or not self.pool:
+            self._built_for = settings
+            self._building = self._builder.submit(partial(self._build, settings, self._table_stale))
+            self._table_stale = False
+            self._await_building(wait)
+
+    def _await_building(self, wait: Wait) -> None:
+        if self._building and wait(self._building) and self._building.failure:
+            self._report(f"set-up failed: {self._building.failure}")
+            self._built_for = {}
+        self._building = None
+
+    def _build(self, settings: Settings, clear_table: bool) -> None:
+        """Everything that an option can make slow is made here, on the set-up thread."""
+        if not self.pool or len(self.pool) != settings["Threads"]:
+            self._make_threads(settings["Threads"])
+        if self._evaluation_source != (settings["EvalFile"], settings["FV_SCALE"]):
+            self._load_evaluation(settings["EvalFile"], settings["FV_SCALE"])
+        parts = self._classes[settings["Searcher"]]._hash_parts
+        if not self.table or (self.table.megabytes, self.table.parts) != (settings["USI_Hash"], parts):
+            self._make_table(settings["USI_Hash"], parts)
+        elif clear_table:
+            self.table.clear()
+
+    def _load_evaluation(self, name: str | Evaluation, fv_scale: int) -> None:
+        try:
+            self.evaluation = open_evaluation(name, beside_launcher, fv_scale)
+            self._evaluation_source = (name, fv_scale)
+        except NetworkError as error:
+            if not self._evaluation_source:
+                self._evaluation_source = (HANDCRAFTED, fv_scale)
+                if name != SHIPPED:
+                    self._load_evaluation(SHIPPED, fv_scale)
+            self._refuse("EvalFile", name, self._evaluation_source[0], str(error))
+
+    def _make_threads(self, count: int) -> None:
+        old, self.pool = self.pool, None
+        try:
+            self.pool = ThreadPool(count, self._wake)
+        except RuntimeError:
+            self.pool = old or ThreadPool(1, self._wake)
+            self._refuse("Threads", count, len(self.pool), f"{count} threads cannot be started")
+        if old and old is not self.pool:
+            old.close()
+
+    def _make_table(self, megabytes: int, parts: int) -> None:
+        # The old table goes first, and the searcher's share with it, so that old and new never need memory together.
+        old_size = self.table.megabytes if self.table else self._options.default("USI_Hash")
+        if self.table:
+            self.table = self.searcher = None
+            gc.collect()
+        for size in (megabytes, old_size, _SMALL_TABLE, 1):
+            with contextlib.suppress(MemoryError):
+                if size <= max(1, spare_megabytes()):
+                    self.table = TranspositionTable(size, parts)
+                    break
+        else:
+            raise MemoryError("there is no room for a table")
+        if size != megabytes:
+            self._refuse("USI_Hash", megabytes, size, f"{megabytes} MB of memory cannot be had")
+
+    def _refuse(self, name: str, wanted: object, kept: object, cause: str) -> None:
+        """Puts an option back to the value that is really in use, unless the client has moved on to another."""
+        self._report(f"{cause}; {name} stays {kept}")
+        self._built_for = {}
+        if self._options.values[name] == wanted:
+            self._options.values[name] = kept
+
+    def _report(self, error: str) -> None:
+        self.notify(Message("error", error))
+
+
+def _new_game_seed() -> int:
+    """For a level's evaluation noise."""
+    return random.SystemRandom().getrandbits(31)

@@ -1,0 +1,77 @@
+"""Time management: how much of the clock one move may take. All times are in milliseconds."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from cython_ext import Color
+from engine.core.limits import GoLimits
+
+STOP_GRACE = 20
+"""How long a searcher has to return once it has been told to stop."""
+
+_LEAST_TIME = 1
+_LEAST_GRACE = 5
+_LEAST_MARGIN = 10
+# Below this much time the margin shrinks in proportion: whoever plays so fast has no network in between.
+_SMALL_CLOCK = 500
+# The main time is shared out as if this many moves were always still to come. Byoyomi makes running out harmless.
+_HORIZON = 40
+_HORIZON_WITH_BYOYOMI = 25
+
+
+class TimeBudget(NamedTuple):
+    """`optimum` and `maximum` are as in `Limits`. At `deadline` the engine answers without the searcher."""
+
+    optimum: float | None
+    maximum: float
+    deadline: float
+
+
+def time_budget(limits: GoLimits, side: Color, network_delay: int, *, only_move: bool = False) -> TimeBudget | None:
+    """None when the search has no time limit."""
+    budgets = []
+    if limits.has_clock:
+        budget = _from_clock(limits, side, network_delay)
+        budgets.append(budget._replace(optimum=_LEAST_TIME) if only_move else budget)
+    if limits.movetime is not None:
+        movetime = max(_LEAST_TIME, limits.movetime)
+        budgets.append(TimeBudget(limits.optimum_ms, movetime, movetime + STOP_GRACE))
+    if not budgets:
+        return None
+    deadline = min(budget.deadline for budget in budgets)
+    return min(budgets, key=lambda budget: budget.maximum)._replace(deadline=deadline)
+
+
+def _from_clock(limits: GoLimits, side: Color, network_delay: int) -> TimeBudget:
+    main_time = (limits.btime if side == Color.BLACK else limits.wtime) or 0
+    increment = (limits.binc if side == Color.BLACK else limits.winc) or 0
+    byoyomi = limits.byoyomi or 0
+
+    available = main_time + increment + byoyomi
+    margin = _margin(available, network_delay)
+    ceiling = max(_LEAST_TIME, available - margin)
+    # A delay that is longer than the clock must not put the deadline past it.
+    last_moment = max(_LEAST_TIME + _LEAST_GRACE, available - _LEAST_GRACE)
+    if byoyomi > 0 and not increment and main_time <= byoyomi / 2:
+        # Unused byoyomi is lost, so there is nothing to save for.
+        return TimeBudget(None, ceiling, min(ceiling + max(_LEAST_GRACE, margin / 2), last_moment))
+
+    horizon = _HORIZON_WITH_BYOYOMI if byoyomi else _HORIZON
+    horizon = min(horizon, limits.movestogo or horizon)
+    income = max(0, increment + byoyomi - _margin(increment + byoyomi, network_delay))
+    savings = max(0, main_time - network_delay)
+    share = savings / horizon
+    if not income:
+        # In sudden death every move costs a little however fast we are, so the last seconds are spent ever slower.
+        share *= savings / (savings + 1000 + 10 * network_delay)
+
+    maximum = min(3 * (income + share), income + max(share, savings / 3), ceiling)
+    maximum = max(_LEAST_TIME, maximum)
+    grace = max(_LEAST_GRACE, min(margin / 2, maximum / 4))
+    return TimeBudget(max(_LEAST_TIME, min(income + share, maximum)), maximum, maximum + grace)
+
+
+def _margin(available: float, network_delay: int) -> float:
+    """What is left on the clock for the answer to reach the GUI."""
+    return max(_LEAST_MARGIN, network_delay * min(1, available / _SMALL_CLOCK))
