@@ -29,14 +29,15 @@ from engine.cluster.launch import ClusterError, read_hosts
 from engine.core.options import Options
 from engine.core.time_manager import time_budget
 from engine.records.positions import parse_position
+from engine.records.lists import read_openings
 from engine.system.textfile import TextError
 from engine.tools.learning._play import Player, play_game
 from engine.tools.learning.dataset import Dataset
 from engine.tools.learning.records import DataError, Game, GameWriter
 from engine.tools.match.journal import open_journal
-from engine.tools.match.openings import read_openings
-from engine.tools.match.ratings import Sprt, scores
+from engine.tools.match.ratings import Sprt
 from engine.tools.match.report import report
+from engine.tools.match.results import scores
 from engine.tools.terminal import UserError
 from engine.usi import parsing
 from searchers import Limits, analyse

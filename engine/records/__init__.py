@@ -1,1 +1,1 @@
-"""Positions and moves as people write them."""
+"""Games, positions and moves as people write them: KIF, position lists and Japanese notation."""

@@ -9,12 +9,12 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from queue import Empty, Queue
 from typing import IO, NamedTuple, TypeVar
 
-from engine.core.clock import now
 from engine.system.paths import KODACHI
 from searchers import MATE
 
@@ -27,11 +27,11 @@ class EngineError(Exception):
     """The engine could not be started, has exited, or did not answer in time."""
 
 
-class EngineSilentError(EngineError):
+class EngineTimeoutError(EngineError):
     """The engine still runs, but did not answer in time."""
 
 
-class Answer(NamedTuple):
+class SearchOutput(NamedTuple):
     """The lines up to and including `bestmove`, and how long they took."""
 
     lines: list[str]
@@ -93,7 +93,7 @@ class UsiClient:
             raise EngineError(f"{command[0]} cannot be started: {error.strerror}") from None
         self._name = Path(command[0]).name if tuple(command) != KODACHI else "Kodachi"
         self._lines: Queue[str | None] = Queue()
-        threading.Thread(target=self._listen, daemon=True).start()
+        threading.Thread(target=self._read_output, daemon=True).start()
 
     def send(self, *lines: str | bytes) -> None:
         assert self.process.stdin
@@ -116,12 +116,12 @@ class UsiClient:
 
     def until(self, prefix: str | tuple[str, ...], seconds: float = 60) -> list[str]:
         """Every line up to and including the first that starts with `prefix`."""
-        deadline = now() + seconds
+        deadline = time.perf_counter() + seconds
         lines: list[str] = []
         while not lines or not lines[-1].startswith(prefix):
-            line = self.read(deadline - now())
-            if line is None or now() > deadline:
-                raise EngineSilentError(f"{self._name} did not say {prefix} within {seconds:g} s")
+            line = self.read(deadline - time.perf_counter())
+            if line is None or time.perf_counter() > deadline:
+                raise EngineTimeoutError(f"{self._name} did not say {prefix} within {seconds:g} s")
             lines.append(line)
         return lines
 
@@ -136,11 +136,11 @@ class UsiClient:
         self.send("usinewgame")
         return lines
 
-    def go(self, position: str, limits: str, seconds: float = 60) -> Answer:
+    def go(self, position: str, limits: str, seconds: float = 60) -> SearchOutput:
         self.send(f"position {position}")
-        began = now()
+        began = time.perf_counter()
         self.send(f"go {limits}")
-        return Answer(self.until("bestmove", seconds), now() - began)
+        return SearchOutput(self.until("bestmove", seconds), time.perf_counter() - began)
 
     def close(self) -> None:
         assert self.process.stdin
@@ -167,7 +167,7 @@ class UsiClient:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _listen(self) -> None:
+    def _read_output(self) -> None:
         assert self.process.stdout
         with self.process.stdout as stdout:
             for raw in stdout:

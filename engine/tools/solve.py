@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import re
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,9 +13,9 @@ from typing import NamedTuple
 from cython_ext import Color, Move, Position
 from engine.core.mate import check_problem
 from engine.records.japanese import move_name
+from engine.records.lists import read_problems
 from engine.records.positions import read_any_position, usi_text
 from engine.system.paths import CHECKOUT, KODACHI
-from engine.system.textfile import read_lines
 from engine.tools import terminal
 from engine.tools.client import UsiClient, errors_in
 from engine.tools.terminal import UserError, number
@@ -49,10 +48,7 @@ def _problems(argument: str) -> list[_Problem]:
     )
     if looks_like_position and not os.path.exists(argument):
         return [_Problem("", argument)]
-    lines = [line for line in read_lines(Path(argument)) if not line.text.startswith(("#", "//"))]
-    if not lines:
-        raise UserError(f"{argument} holds no problem")
-    return [_Problem(f"line {line.number}: ", re.split("#|//", line.text)[0]) for line in lines]
+    return [_Problem(f"line {line.number}: ", line.text) for line in read_problems(Path(argument))]
 
 
 def _solve_all(problems: Sequence[_Problem], flags: argparse.Namespace) -> None:

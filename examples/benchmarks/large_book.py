@@ -22,20 +22,20 @@ BYTES_A_POSITION = 200
 BOOK_DEPTH = 32
 
 
-def black_camps(count: int, lots: random.Random) -> dict[str, list[str]]:
+def black_camps(count: int, rng: random.Random) -> dict[str, list[str]]:
     """Black's four ranks after some quiet moves, each with moves that stay within them."""
     camps: dict[str, list[str]] = {}
     while len(camps) < count:
         position = Position()
         for _ in range(30):
             moves = [str(move) for move in position.legal_moves() if str(move)[3] >= "f"]
-            camps[position.sfen().split()[0].split("/", 5)[5]] = lots.sample(moves, MOVES_A_POSITION)
-            position.push(lots.choice(moves))
+            camps[position.sfen().split()[0].split("/", 5)[5]] = rng.sample(moves, MOVES_A_POSITION)
+            position.push(rng.choice(moves))
             position.push("pass")
     return dict(sorted(camps.items()))
 
 
-def turned(ranks: str) -> str:
+def flipped(ranks: str) -> str:
     return ranks[::-1].swapcase()
 
 
@@ -47,22 +47,22 @@ def write_book(path: Path, camps: dict[str, list[str]]) -> None:
     ]
     with path.open("wb") as file:
         file.write(b"#YANEURAOU-DB2016 1.00\n")
-        for white in sorted(map(turned, camps)):
+        for white in sorted(map(flipped, camps)):
             file.write(f"sfen {white}/9/".join(["", *endings]).encode())
         file.flush()
         os.fsync(file.fileno())
 
 
-def position_that_is(kind: str, camps: dict[str, list[str]], lots: random.Random) -> str:
+def position_that_is(kind: str, camps: dict[str, list[str]], rng: random.Random) -> str:
     while True:
-        white, black = lots.choices(list(camps), k=2)
-        board = f"{turned(white)}/9/{black}"
+        white, black = rng.choices(list(camps), k=2)
+        board = f"{flipped(white)}/9/{black}"
         # A check from the other camp can make all the book's moves illegal.
         if any(map(Position(f"{board} b - 9").is_legal, camps[black])):
             break
     if kind == "not found":
         board = board.replace("P", "+P", 1)
-    return f"{turned(board)} w - 10" if kind == "found turned" else f"{board} b - 9"
+    return f"{flipped(board)} w - 10" if kind == "found flipped" else f"{board} b - 9"
 
 
 def drop_from_cache(path: Path) -> None:
@@ -75,7 +75,7 @@ def peak_megabytes(engine: UsiClient) -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
 
 
-def measure(path: Path, camps: dict[str, list[str]], lookups: int, lots: random.Random) -> None:
+def measure(path: Path, camps: dict[str, list[str]], lookups: int, rng: random.Random) -> None:
     with UsiClient(KODACHI, CHECKOUT) as engine:
         engine.configure({"USI_Hash": 1})
         engine.go("startpos", "nodes 1")
@@ -87,10 +87,10 @@ def measure(path: Path, camps: dict[str, list[str]], lookups: int, lots: random.
         print(f"ready in {time.perf_counter() - began:.3f} s, with nothing cached")
 
         for cached in (False, True):
-            for kind in ("found", "found turned", "not found"):
+            for kind in ("found", "found flipped", "not found"):
                 times = []
                 for _ in range(lookups):
-                    sfen = position_that_is(kind, camps, lots)
+                    sfen = position_that_is(kind, camps, rng)
                     if cached:
                         engine.go(f"sfen {sfen}", "nodes 1")
                     else:
@@ -110,13 +110,13 @@ def main() -> None:
     parser.add_argument("--lookups", type=int, default=200, help="of each kind")
     parser.add_argument("--folder", help="where the book is written, and deleted again; it should be on a real disk")
     arguments = parser.parse_args()
-    lots = random.Random(1)
-    camps = black_camps(math.isqrt((arguments.megabytes << 20) // BYTES_A_POSITION), lots)
+    rng = random.Random(1)
+    camps = black_camps(math.isqrt((arguments.megabytes << 20) // BYTES_A_POSITION), rng)
     with tempfile.TemporaryDirectory(dir=arguments.folder) as folder:
         path = Path(folder, "book.db").absolute()
         write_book(path, camps)
         print(f"{len(camps) ** 2:,} positions in {path.stat().st_size / 2**20:,.0f} MB")
-        measure(path, camps, arguments.lookups, lots)
+        measure(path, camps, arguments.lookups, rng)
 
 
 if __name__ == "__main__":

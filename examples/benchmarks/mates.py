@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import time
 from pathlib import Path
 from statistics import geometric_mean
 
-from engine.core.clock import now
 from engine.system.paths import CHECKOUT, KODACHI
 from engine.system.textfile import read_lines
 from engine.tools.client import UsiClient
@@ -17,10 +17,10 @@ from engine.tools.terminal import name_and_value
 def seconds_to_mate(engine: UsiClient, sfen: str, limit: float) -> float | None:
     engine.configure({})
     engine.send(f"position sfen {sfen}")
-    began = now()
+    began = time.perf_counter()
     engine.send(f"go mate {round(limit * 1000)}")
     verdict = engine.until("checkmate", limit + 60)[-1].split()[1]
-    return None if verdict in ("nomate", "timeout") else now() - began
+    return None if verdict in ("nomate", "timeout") else time.perf_counter() - began
 
 
 def main() -> None:
@@ -42,7 +42,7 @@ def main() -> None:
         print("line  Kodachi     peer")
         for line in read_lines(flags.problems):
             rows.append([seconds_to_mate(engine, line.text, flags.seconds) for engine in engines])
-            print(f"{line.number:4}", *(f"{time:8.3f}" if time else f"{'-':>8}" for time in rows[-1]), flush=True)
+            print(f"{line.number:4}", *(f"{took:8.3f}" if took else f"{'-':>8}" for took in rows[-1]), flush=True)
     print("solved", *(sum(map(bool, times)) for times in zip(*rows, strict=True)), "of", len(rows))
     if both := [(ours, theirs) for ours, theirs in rows if ours and theirs]:
         total, peer_total = map(sum, zip(*both, strict=True))

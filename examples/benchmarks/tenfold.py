@@ -14,9 +14,9 @@ USUAL = {"plies": 150, "USI_Hash": 256, "Threads": 4}
 
 
 def long_game(plies):
-    lots, position = random.Random(0), Position()
+    rng, position = random.Random(0), Position()
     while len(position.moves) < plies:
-        position.push(lots.choice(position.legal_moves()))
+        position.push(rng.choice(position.legal_moves()))
         if position.outcome() or position.mate_in_one():
             position.pop()
             position.pop()

@@ -6,7 +6,7 @@ from functools import cache
 
 from cython_ext import Color, Evaluation, Position, Rules, TranspositionTable, load_network
 from engine.records.positions import read_position
-from engine.tools.match.openings import DrawnOpenings
+from engine.records.random_openings import RandomOpenings
 from searchers import Limits, Line
 from searchers.alphabeta import AlphaBeta, _tuning
 from searchers.thread import _Search
@@ -39,7 +39,7 @@ def _players(network: str | None) -> tuple[_Player, _Player]:
 
 
 def _level_opening(player: _Player, seed: int) -> Position:
-    openings, number = DrawnOpenings(seed), 0
+    openings, number = RandomOpenings(seed), 0
     while True:
         position = read_position(openings.get(number), Rules())
         for _ in range(_QUICK_PLIES):

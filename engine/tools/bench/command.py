@@ -16,7 +16,7 @@ from rich.text import Text
 
 from engine.core.threads import CORES
 from engine.system.paths import CHECKOUT, KODACHI
-from engine.tools.bench.measure import SECTIONS, Bench, Figure, Side, Work
+from engine.tools.bench.measure import SECTIONS, Bench, Measurement, Side, Work
 from engine.tools.client import EngineError
 from engine.tools.terminal import name_and_value
 
@@ -30,18 +30,18 @@ def main(arguments: Sequence[str]) -> int:
         peer = args.against.absolute()
         sides.append(Side(peer.name, (str(peer),), peer.parent, dict(args.peer_option)))
     try:
-        figures, total_nodes = _measure(sides, work, args.only or list(SECTIONS))
+        measurements, total_nodes = _measure(sides, work, args.only or list(SECTIONS))
     except EngineError as error:
         print(f"kodachi bench: error: {error}", file=sys.stderr)
         return 1
-    Console(width=None if sys.stdout.isatty() else 120).print(_table(sides, figures))
+    Console(width=None if sys.stdout.isatty() else 120).print(_table(sides, measurements))
     if total_nodes is not None:
         print(f"Nodes searched: {total_nodes}")
     return 0
 
 
-def _measure(sides: Sequence[Side], work: Work, sections: Sequence[str]) -> tuple[list[Figure], int | None]:
-    figures: list[Figure] = []
+def _measure(sides: Sequence[Side], work: Work, sections: Sequence[str]) -> tuple[list[Measurement], int | None]:
+    measurements: list[Measurement] = []
     with contextlib.ExitStack() as stack:
         progress = stack.enter_context(
             Progress(console=Console(stderr=True), transient=True, auto_refresh=False, disable=not sys.stderr.isatty())
@@ -55,15 +55,15 @@ def _measure(sides: Sequence[Side], work: Work, sections: Sequence[str]) -> tupl
         bench = Bench(sides, [stack.enter_context(side.start()) for side in sides], work, show)
         for name, section in SECTIONS.items():
             if name in sections:
-                figures += section(bench)
-    return figures, bench.total_nodes
+                measurements += section(bench)
+    return measurements, bench.total_nodes
 
 
-def _table(sides: Sequence[Side], figures: Sequence[Figure]) -> Table:
+def _table(sides: Sequence[Side], measurements: Sequence[Measurement]) -> Table:
     table = Table("Work", "Unit", box=box.MARKDOWN, show_edge=False)
     for name in [side.name for side in sides] + ["Ratio"] * (len(sides) - 1):
         table.add_column(Text(name), justify="right")
-    for label, unit, values in figures:
+    for label, unit, values in measurements:
         cells = ["-" if value is None else f"{value:,.2f}" for value in values]
         if len(values) == 2:
             ours, theirs = values

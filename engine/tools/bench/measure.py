@@ -9,16 +9,15 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple, TypeVar
 
-from engine.core.clock import now
 from engine.tools.bench.positions import PERFT, SEARCH
-from engine.tools.client import Answer, EngineError, UsiClient
+from engine.tools.client import EngineError, SearchOutput, UsiClient
 
 _Item = TypeVar("_Item")
 
 
 # What makes engines comparable. Each is sent only to an engine that declares it.
-_EQUAL_TERMS = {"Threads": "1", "USI_Hash": "64", "USI_OwnBook": "false", "NetworkDelay": "0", "Seed": "1"}
-_LONGEST_WAIT = 600
+_DEFAULT_OPTIONS = {"Threads": "1", "USI_Hash": "64", "USI_OwnBook": "false", "NetworkDelay": "0", "Seed": "1"}
+_TIMEOUT_SECONDS = 600
 
 
 class Work(NamedTuple):
@@ -28,7 +27,7 @@ class Work(NamedTuple):
     rounds: int = 3
 
 
-class Figure(NamedTuple):
+class Measurement(NamedTuple):
     """One value for each side; None where it cannot be measured."""
 
     label: str
@@ -57,51 +56,53 @@ class Bench:
         self._show = show
         for side, engine in zip(sides, engines, strict=True):
             declared = {line.split()[2] for line in engine.greet() if line.startswith("option name ")}
-            terms = {name: value for name, value in _EQUAL_TERMS.items() if name in declared}
-            _configure(engine, {**terms, **side.options})
+            defaults = {name: value for name, value in _DEFAULT_OPTIONS.items() if name in declared}
+            _configure(engine, {**defaults, **side.options})
 
-    def perft(self) -> Iterator[Figure]:
+    def perft(self) -> Iterator[Measurement]:
         for name, position, depth, leaves in PERFT:
             rounds = [
                 [_perft_speed(engine, position, depth, leaves) for engine in self._engines]
                 for _ in self._each("perft", range(self._work.rounds))
             ]
-            yield Figure(f"Perft, {name}, depth {depth}", "M leaves/s", _medians(rounds))
+            yield Measurement(f"Perft, {name}, depth {depth}", "M leaves/s", _medians(rounds))
 
-    def search(self) -> Iterator[Figure]:
+    def search(self) -> Iterator[Measurement]:
         """Engines mean different things by a depth, so only Kodachi searches to one."""
         ours, depth = self._engines[0], self._work.depth
         answers = [_search(ours, position, f"depth {depth}", 1) for position in self._each("search", SEARCH)]
         self.total_nodes = sum(answer.last("nodes") or 0 for answer in answers)
         no_peer = [None] * (len(self._engines) - 1)
-        yield Figure(f"Search to depth {depth}", "s", [sum(answer.seconds for answer in answers), *no_peer])
-        yield Figure(f"Search to depth {depth}", "M nodes/s", [_speed(answers), *no_peer])
+        yield Measurement(f"Search to depth {depth}", "s", [sum(answer.seconds for answer in answers), *no_peer])
+        yield Measurement(f"Search to depth {depth}", "M nodes/s", [_speed(answers), *no_peer])
         if no_peer:
             (speeds,) = self._timed_speeds("search", [1])
-            yield Figure(f"Search, {self._work.movetime} ms a position", "M nodes/s", speeds)
+            yield Measurement(f"Search, {self._work.movetime} ms a position", "M nodes/s", speeds)
 
-    def threads(self) -> Iterator[Figure]:
+    def threads(self) -> Iterator[Measurement]:
         count = self._work.threads
         one, many = self._timed_speeds("threads", [1, count])
-        yield Figure("1 thread", "M nodes/s", one)
-        yield Figure(f"{count} threads", "M nodes/s", many)
-        yield Figure(f"{count} threads over 1", "times", [b / a if a else None for a, b in zip(one, many, strict=True)])
+        yield Measurement("1 thread", "M nodes/s", one)
+        yield Measurement(f"{count} threads", "M nodes/s", many)
+        yield Measurement(
+            f"{count} threads over 1", "times", [b / a if a else None for a, b in zip(one, many, strict=True)]
+        )
 
-    def latency(self) -> Iterator[Figure]:
+    def latency(self) -> Iterator[Measurement]:
         rounds = range(self._work.rounds)
         launches = [[_launch_ms(side) for side in self._sides] for _ in self._each("launch", rounds)]
-        yield Figure("Launch to usiok", "ms", _medians(launches))
+        yield Measurement("Launch to usiok", "ms", _medians(launches))
         stops = [[_stop_ms(engine) for engine in self._engines] for _ in self._each("stop", rounds)]
-        yield Figure("stop to bestmove", "ms", _medians(stops))
+        yield Measurement("stop to bestmove", "ms", _medians(stops))
 
-    def memory(self) -> Iterator[Figure]:
+    def memory(self) -> Iterator[Measurement]:
         for engine in self._engines:
             _search(engine, SEARCH[0], f"movetime {self._work.movetime}", 1)
-        yield Figure("Peak memory", "MB", [_peak_megabytes(engine) for engine in self._engines])
+        yield Measurement("Peak memory", "MB", [_peak_megabytes(engine) for engine in self._engines])
 
     def _timed_speeds(self, label: str, thread_counts: Sequence[int]) -> list[list[float]]:
         """For each thread count, the speed of each engine."""
-        answers: dict[tuple[int, UsiClient], list[Answer]] = {}
+        answers: dict[tuple[int, UsiClient], list[SearchOutput]] = {}
         for position in self._each(label, SEARCH):
             for count in thread_counts:
                 for engine in self._engines:
@@ -126,12 +127,12 @@ def _configure(engine: UsiClient, options: Mapping[str, object]) -> None:
             raise EngineError(line.removeprefix("info string error: "))
 
 
-def _search(engine: UsiClient, position: str, limits: str, threads: int) -> Answer:
+def _search(engine: UsiClient, position: str, limits: str, threads: int) -> SearchOutput:
     _configure(engine, {"Threads": threads})
-    return engine.go(position, limits, _LONGEST_WAIT)
+    return engine.go(position, limits, _TIMEOUT_SECONDS)
 
 
-def _speed(answers: Sequence[Answer]) -> float:
+def _speed(answers: Sequence[SearchOutput]) -> float:
     """By each engine's own time where it gives one, which is the moment at which it counted the nodes."""
     milliseconds = sum(answer.last("time") or answer.seconds * 1000 for answer in answers)
     return sum(answer.last("nodes") or 0 for answer in answers) / milliseconds / 1000
@@ -142,29 +143,29 @@ def _perft_speed(engine: UsiClient, position: str, depth: int, leaves: int) -> f
     engine.send(f"position {position}", "go perft 1", "stop")
     if engine.until(("Nodes searched", "bestmove"))[-1].startswith("bestmove"):
         return None
-    began = now()
+    began = time.perf_counter()
     engine.send(f"go perft {depth}")
-    total = engine.until("Nodes searched", _LONGEST_WAIT)[-1]
-    seconds = now() - began
+    total = engine.until("Nodes searched", _TIMEOUT_SECONDS)[-1]
+    seconds = time.perf_counter() - began
     if total.split()[-1] != str(leaves):
         raise EngineError(f"perft {depth} of {position} is {leaves}, but an engine says '{total}'")
     return leaves / seconds / 1e6
 
 
 def _launch_ms(side: Side) -> float:
-    began = now()
+    began = time.perf_counter()
     with side.start() as engine:
         engine.greet()
-        return (now() - began) * 1000
+        return (time.perf_counter() - began) * 1000
 
 
 def _stop_ms(engine: UsiClient) -> float:
     engine.send(f"position {SEARCH[0]}", "go infinite")
     time.sleep(0.3)
-    began = now()
+    began = time.perf_counter()
     engine.send("stop")
     engine.until("bestmove")
-    return (now() - began) * 1000
+    return (time.perf_counter() - began) * 1000
 
 
 def _peak_megabytes(engine: UsiClient) -> float | None:

@@ -49,7 +49,7 @@ def _add_match_flags(parser: argparse.ArgumentParser) -> None:
     add("--games", type=number(int, 2, 10**6), default=100, metavar="N", help="for each pairing; even (%(default)s)")
     add("--ladder", action="store_true", help="each player meets only its neighbours, not everyone")
     add("--sprt", type=number(float, -1000, 1000), nargs=2, metavar=("ELO0", "ELO1"), help="stop once one is accepted")
-    add("--openings", type=Path, metavar="FILE", help="lines of `startpos moves ...` or `sfen ...` (drawn by lot)")
+    add("--openings", type=Path, metavar="FILE", help="lines of `startpos moves ...` or `sfen ...` (random ones)")
     add("--seed", type=number(int, 0, 2**31), default=0, metavar="N", help="for openings and searchers (%(default)s)")
     add("--parallel", type=number(int, 1, 1024), default=1, metavar="N", help="games at once (%(default)s)")
     add("--out", type=Path, default=folder, metavar="FOLDER", help="a match there is resumed (a new one in matches/)")

@@ -9,30 +9,36 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from engine.records.game import GameRecord, Result
 from engine.system.locks import try_to_lock
 from engine.system.textfile import TextLine, split_lines, utf16_encoding
 from engine.tools.files import write_atomically
-from engine.tools.match.game import Fixture, Game, Result
-from engine.tools.match.ratings import Pairing
+from engine.tools.match.results import GameSummary
+from engine.tools.match.schedule import Pairing, ScheduledGame
 from engine.tools.terminal import UserError
 
 _MAGIC = "kodachi match"
 _VERSION = 1
+_MEAN_MOVE_MS = "pace"
 
 
 class Journal:
-    def __init__(self, file: BinaryIO, results: dict[Fixture, Result]) -> None:
+    def __init__(self, file: BinaryIO, results: dict[ScheduledGame, GameSummary]) -> None:
         self._file = file
         self.results = results
 
-    def add(self, game: Game) -> None:
-        moves = " ".join(ply.move for ply in game.plies)
-        self._file.write(
-            _line({**game.fixture._asdict(), **game.result._asdict(), "opening": game.opening, "moves": moves})
-        )
+    def add(self, game: ScheduledGame, summary: GameSummary, record: GameRecord) -> None:
+        fields = {
+            **game._asdict(),
+            **summary.result._asdict(),
+            _MEAN_MOVE_MS: summary.mean_move_ms,
+            "opening": record.opening,
+            "moves": " ".join(ply.move for ply in record.plies),
+        }
+        self._file.write(_line(fields))
         self._file.flush()
         os.fsync(self._file.fileno())
-        self.results[game.fixture] = game.result
+        self.results[game] = summary
 
 
 @contextlib.contextmanager
@@ -49,8 +55,8 @@ def open_journal(path: Path, settings: Mapping[str, object], pairs: Sequence[Pai
             del lines[-1]
         results = dict(_read_game(line, pairs) for line in lines[1:])
     # An editor may have changed the encoding, and what we add must fit what is there.
-    if (tidy := "".join(f"{line.text}\n" for line in lines).encode()) != raw:
-        write_atomically(path, tidy)
+    if (utf8 := "".join(f"{line.text}\n" for line in lines).encode()) != raw:
+        write_atomically(path, utf8)
     with _locked(path) as file:
         file.seek(0, os.SEEK_END)
         yield Journal(file, results)
@@ -94,11 +100,12 @@ def _check_settings(path: Path, old: Mapping[str, object], new: Mapping[str, obj
             )
 
 
-def _read_game(line: TextLine, pairs: Sequence[Pairing]) -> tuple[Fixture, Result]:
+def _read_game(line: TextLine, pairs: Sequence[Pairing]) -> tuple[ScheduledGame, GameSummary]:
     with contextlib.suppress(ValueError, KeyError, TypeError, OverflowError):
         fields = _fields(line.text) or {}
-        fixture = Fixture(*(int(fields[name]) for name in Fixture._fields))
-        black, white = (None if pace is None else float(pace) for pace in fields["pace"])
-        if fields["points"] in (0, 0.5, 1) and (min(fixture[1:]), max(fixture[1:])) in pairs:
-            return fixture, Result(fields["points"], str(fields["ending"]), str(fields["detail"]), (black, white))
+        game = ScheduledGame(*(int(fields[name]) for name in ScheduledGame._fields))
+        black, white = (None if mean is None else float(mean) for mean in fields[_MEAN_MOVE_MS])
+        if fields["points"] in (0, 0.5, 1) and (min(game[1:]), max(game[1:])) in pairs:
+            result = Result(fields["points"], str(fields["ending"]), str(fields["detail"]))
+            return game, GameSummary(result, (black, white))
     raise UserError(f"{line.path}, line {line.number} is damaged; delete the line to play that game again")

@@ -1,4 +1,4 @@
-"""Who plays: a player as the command line names it, and the handshake that makes a process of it."""
+"""The players of a match: how the command line names them, and the USI handshake that sets their options."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from engine.system.paths import CHECKOUT, KODACHI
 from engine.tools.client import EngineError, UsiClient, errors_in
-from engine.tools.entrant import parse_entrant
+from engine.tools.player_spec import parse_player_spec
 from engine.tools.terminal import UserError
 from searchers import Check, Combo, Spin
 
@@ -30,7 +30,7 @@ class Player(NamedTuple):
         return UsiClient([self.path], Path(self.path).parent, own_group=True)
 
 
-class _Declared(NamedTuple):
+class _DeclaredOption(NamedTuple):
     name: str
     kind: str
     details: str
@@ -39,7 +39,7 @@ class _Declared(NamedTuple):
     def choices(self) -> list[str]:
         return [choice.strip() for choice in re.split(r"\svar\s", self.details)[1:]]
 
-    def spell(self, value: str) -> str:
+    def normalise(self, value: str) -> str:
         """The value as the engine wants it. Most engines ignore a bad one in silence, so raise ValueError here."""
         if self.kind == "check":
             return str(Check("it", False).parse(value)).lower()
@@ -68,44 +68,44 @@ def parse_players(texts: Sequence[str], common: Mapping[str, str]) -> list[Playe
 def _parse_player(text: str, common: Mapping[str, str]) -> Player:
     if re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]", "".join([text, *common.values()])):
         raise UserError(f"the player {text!r} has a control character in its name or options")
-    name, who, options = parse_entrant(text)
-    if "/" not in who and "\\" not in who:
-        return Player(name, None, {**common, "Searcher": who, **options})
-    if not Path(who).expanduser().is_file():
-        raise UserError(f"there is no engine {who}")
-    return Player(name, str(Path(who).expanduser().absolute()), options)
+    name, target, options = parse_player_spec(text)
+    if "/" not in target and "\\" not in target:
+        return Player(name, None, {**common, "Searcher": target, **options})
+    if not Path(target).expanduser().is_file():
+        raise UserError(f"there is no engine {target}")
+    return Player(name, str(Path(target).expanduser().absolute()), options)
 
 
-def shake_hands(engine: UsiClient, player: Player, defaults: Mapping[str, str]) -> list[str]:
+def handshake(engine: UsiClient, player: Player, defaults: Mapping[str, str]) -> list[str]:
     """Sets the player's options, and those `defaults` that it knows. Returns the errors that it reported."""
     greeting = engine.greet()
     found = filter(None, map(_DECLARATION.match, greeting))
-    declared = {line[1].lower(): _Declared(*line.groups()) for line in found}
-    options = _accepted(defaults, declared) | _checked(player, declared)
+    declared = {line[1].lower(): _DeclaredOption(*line.groups()) for line in found}
+    options = _supported_defaults(defaults, declared) | _validated_options(player, declared)
     return errors_in(greeting + engine.configure(options))
 
 
-def _accepted(defaults: Mapping[str, str], declared: Mapping[str, _Declared]) -> dict[str, str]:
+def _supported_defaults(defaults: Mapping[str, str], declared: Mapping[str, _DeclaredOption]) -> dict[str, str]:
     options = {}
     for name, value in defaults.items():
         try:
             option = declared[name.lower()]
-            options[option.name] = option.spell(value)
+            options[option.name] = option.normalise(value)
         except (KeyError, ValueError):
             continue
     return options
 
 
-def _checked(player: Player, declared: Mapping[str, _Declared]) -> dict[str, str]:
+def _validated_options(player: Player, declared: Mapping[str, _DeclaredOption]) -> dict[str, str]:
     options = {}
     for name, value in player.options.items():
         # GUIs send USI_Hash whether or not an engine declares it, and older engines call it Hash.
-        table_size = declared.get("hash", _Declared(name, "", "")) if name == "USI_Hash" else None
+        table_size = declared.get("hash", _DeclaredOption(name, "", "")) if name == "USI_Hash" else None
         option = declared.get(name.lower()) or table_size
         if option is None:
             raise EngineError(f"there is no option {name}")
         try:
-            options[option.name] = option.spell(value)
+            options[option.name] = option.normalise(value)
         except ValueError as error:
             if player.path is None and option.name == "Searcher":
                 raise EngineError(

@@ -1,22 +1,20 @@
-"""What the results say: scores, ratings, and the sequential probability ratio test."""
+"""Elo ratings, and the sequential probability ratio test (SPRT)."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.tools.match.game import Fixture, Result
+from engine.tools.match.results import Results, points_of
+from engine.tools.match.schedule import Pairing
 from engine.tools.score import CONFIDENCE_95, Score
 
-Pairing = tuple[int, int]
-Results = Mapping[Fixture, Result]
-
 _ELO_PER_LOGIT = 400 / math.log(10)
-_PAIR_SHARES = (0, 0.25, 0.5, 0.75, 1)
+_PAIR_SCORES = (0, 0.25, 0.5, 0.75, 1)
 _ERROR_RATE = 0.05
 
 
@@ -27,26 +25,8 @@ class Rating(NamedTuple):
     margin: float
 
 
-def points_of(player: int, fixture: Fixture, result: Result) -> float:
-    return result.points if fixture.black == player else 1 - result.points
-
-
-def score_of(points: Iterable[float]) -> Score:
-    tally = Counter(points)
-    return Score(tally[1], tally[0], tally[0.5])
-
-
-def scores(results: Results) -> dict[Pairing, Score]:
-    """Each player's score against each one that it has met."""
-    points = defaultdict(list)
-    for fixture, result in results.items():
-        points[fixture.black, fixture.white].append(result.points)
-        points[fixture.white, fixture.black].append(1 - result.points)
-    return {pairing: score_of(points[pairing]) for pairing in points}
-
-
 def ratings(players: int, table: Mapping[Pairing, Score]) -> list[Rating]:
-    """The likeliest ratings in the Bradley-Terry model, by Newton's method.
+    """Maximum-likelihood ratings in the Bradley-Terry model, by Newton's method.
 
     On a ladder they are the sums of its steps, and their variances the sums of the steps' variances.
     """
@@ -81,14 +61,14 @@ class Sprt(NamedTuple):
     def llr(self, results: Results) -> float:
         """The log-likelihood ratio. The two games of an opening are not independent, so they count as one trial."""
         rounds = defaultdict(list)
-        for fixture, result in results.items():
-            rounds[fixture.round].append(points_of(1, fixture, result))
+        for game, summary in results.items():
+            rounds[game.round].append(points_of(1, game, summary))
         return self.llr_of_pairs(Counter(sum(pair) / 2 for pair in rounds.values() if len(pair) == 2))
 
     def llr_of_pairs(self, pairs: Mapping[float, int]) -> float:
         """From pentanomial counts: how many game pairs gave the second player a mean of 0, 0.25, 0.5, 0.75 or 1."""
         # No outcome is impossible just because it has not happened yet.
-        counts = {share: pairs.get(share, 0) + 0.001 for share in _PAIR_SHARES}
+        counts = {score: pairs.get(score, 0) + 0.001 for score in _PAIR_SCORES}
         return _log_likelihood(counts, self.elo1) - _log_likelihood(counts, self.elo0)
 
     def verdict(self, llr: float) -> str | None:
@@ -96,14 +76,14 @@ class Sprt(NamedTuple):
 
 
 def _log_likelihood(counts: Mapping[float, float], elo: float) -> float:
-    """That of the likeliest distribution with the mean that `elo` predicts, less a constant.
+    """That of the maximum-likelihood distribution with the mean that `elo` predicts, less a constant.
 
-    That distribution divides each frequency by 1 + tilt * (share - mean). Bisection finds the tilt.
+    That distribution divides each frequency by 1 + theta * (score - mean), where theta is a Lagrange multiplier.
     """
     mean = 1 / (1 + 10 ** (-elo / 400))
     low, high = -1 / (1 - mean), 1 / mean
     for _ in range(45):
-        tilt = (low + high) / 2
-        excess = sum(count * (share - mean) / (1 + tilt * (share - mean)) for share, count in counts.items())
-        low, high = (tilt, high) if excess > 0 else (low, tilt)
-    return -sum(count * math.log1p(tilt * (share - mean)) for share, count in counts.items())
+        theta = (low + high) / 2
+        excess = sum(count * (score - mean) / (1 + theta * (score - mean)) for score, count in counts.items())
+        low, high = (theta, high) if excess > 0 else (low, theta)
+    return -sum(count * math.log1p(theta * (score - mean)) for score, count in counts.items())

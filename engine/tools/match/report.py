@@ -11,8 +11,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from engine.tools.match.game import FORFEITS
-from engine.tools.match.ratings import Pairing, Results, Sprt, ratings, scores
+from engine.tools.match.ratings import Sprt, ratings
+from engine.tools.match.results import Results, loser_of, scores
+from engine.tools.match.schedule import Pairing
 from engine.tools.score import Score
 
 
@@ -23,7 +24,7 @@ def report(names: Sequence[str], pairs: Sequence[Pairing], results: Results, spr
         _pairings(names, pairs, table),
         _cross_table(names, table),
         _endings(names, results),
-        _paces(names, results),
+        _move_times(names, results),
     ]
     if sprt:
         llr = sprt.llr(results)
@@ -46,14 +47,14 @@ def _pairings(names: Sequence[str], pairs: Sequence[Pairing], table: Mapping[Pai
 
 def _cross_table(names: Sequence[str], table: Mapping[Pairing, Score]) -> str:
     players = range(len(names))
-    figures = [str(player + 1) for player in players]
+    number_columns = [str(player + 1) for player in players]
     rows = [[str(row + 1), names[row], *(_points(table.get((row, column))) for column in players)] for row in players]
     # With two players, the rating is that of their pairing.
     if len(names) > 2:
-        figures += ["Elo", "95% interval"]
+        number_columns += ["Elo", "95% interval"]
         for row, (elo, margin) in zip(rows, ratings(len(names), table), strict=True):
             row += [f"{round(elo):+}", f"{elo - margin:+.0f} to {elo + margin:+.0f}"] if margin else ["0", ""]
-    return _markdown(["No.", "Player"], figures, rows)
+    return _markdown(["No.", "Player"], number_columns, rows)
 
 
 def _points(score: Score | None) -> str:
@@ -61,12 +62,8 @@ def _points(score: Score | None) -> str:
 
 
 def _endings(names: Sequence[str], results: Results) -> str:
-    endings = Counter(result.ending for result in results.values())
-    forfeits = Counter(
-        names[fixture.white if result.points else fixture.black]
-        for fixture, result in results.items()
-        if result.ending in FORFEITS
-    )
+    endings = Counter(summary.result.ending for summary in results.values())
+    forfeits = Counter(names[loser_of(game, result)] for game, (result, _) in results.items() if result.is_forfeit)
     tallies = {"Endings": endings, "Forfeits": forfeits}
     return "\n".join(
         f"{title}: {'; '.join(f'{name} {games}' for name, games in tally.most_common())}."
@@ -75,20 +72,20 @@ def _endings(names: Sequence[str], results: Results) -> str:
     )
 
 
-def _paces(names: Sequence[str], results: Results) -> str:
+def _move_times(names: Sequence[str], results: Results) -> str:
     """A player that habitually runs into the grace has more time than the others, and this shows it."""
-    paces = defaultdict(list)
-    for fixture, result in results.items():
-        for player, pace in zip((fixture.black, fixture.white), result.pace, strict=True):
-            if pace is not None:
-                paces[player].append(pace)
-    means = (f"{name} {fmean(paces[player] or [0]):.0f}" for player, name in enumerate(names))
+    times = defaultdict(list)
+    for game, summary in results.items():
+        for player, mean in zip((game.black, game.white), summary.mean_move_ms, strict=True):
+            if mean is not None:
+                times[player].append(mean)
+    means = (f"{name} {fmean(times[player] or [0]):.0f}" for player, name in enumerate(names))
     return f"Milliseconds a move: {'; '.join(means)}."
 
 
-def _markdown(words: Sequence[str], figures: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    table = Table(*words, box=box.MARKDOWN)
-    for heading in figures:
+def _markdown(text_columns: Sequence[str], number_columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    table = Table(*text_columns, box=box.MARKDOWN)
+    for heading in number_columns:
         table.add_column(heading, justify="right")
     for row in rows:
         table.add_row(*(cell.replace("|", "\\|") for cell in row))

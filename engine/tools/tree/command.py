@@ -9,10 +9,10 @@ from pathlib import Path
 from cython_ext import Position, Rules
 from engine.core.evaluations import SHIPPED, open_evaluation
 from engine.records.positions import read_position
-from engine.tools.entrant import parse_entrant
 from engine.tools.files import write_atomically
+from engine.tools.player_spec import parse_player_spec
 from engine.tools.terminal import UserError, bar, number, run
-from engine.tools.tree.page import Exhibit, page
+from engine.tools.tree.page import NamedTree, page
 from searchers.tree import PRESETS, Mix, grow
 from searchers.tree.mix import OPTIONS
 
@@ -33,8 +33,8 @@ def _write_page(flags: argparse.Namespace) -> None:
         raise UserError(f"cannot write {flags.out}: it must be a file in a folder that exists")
     trees = _grow_trees(position, mixes, flags)
     limit = f"{flags.movetime:,} ms" if flags.movetime else f"{flags.simulations:,} simulations"
-    terms = f"{limit} each. Evaluation: {Path(flags.eval).name}. Seed: {flags.seed}."
-    write_atomically(flags.out, page(position, trees, terms, flags.branches).encode(errors="replace"))
+    caption = f"{limit} each. Evaluation: {Path(flags.eval).name}. Seed: {flags.seed}."
+    write_atomically(flags.out, page(position, trees, caption, flags.branches).encode(errors="replace"))
     print(flags.out.absolute().as_uri())
 
 
@@ -46,7 +46,7 @@ def _read_position(text: str) -> Position:
 
 
 def _read_mix(text: str) -> tuple[str, Mix]:
-    name, preset, options = parse_entrant(text)
+    name, preset, options = parse_player_spec(text)
     if preset not in PRESETS:
         raise UserError(f"there is no tree searcher {preset!r}; choose from {', '.join(PRESETS)}")
     try:
@@ -62,7 +62,7 @@ def _read_setting(name: str, text: str) -> tuple[str, object]:
     raise ValueError(f"there is no tree option {name}; choose from {', '.join(option.name for option in OPTIONS)}")
 
 
-def _grow_trees(position: Position, mixes: Sequence[tuple[str, Mix]], flags: argparse.Namespace) -> list[Exhibit]:
+def _grow_trees(position: Position, mixes: Sequence[tuple[str, Mix]], flags: argparse.Namespace) -> list[NamedTree]:
     evaluation = open_evaluation(flags.eval, Path)
     trees = []
     with bar("Growing", len(mixes)) as show:
@@ -77,7 +77,7 @@ def _grow_trees(position: Position, mixes: Sequence[tuple[str, Mix]], flags: arg
                 evaluation=evaluation,
                 branches=flags.branches,
             )
-            trees.append(Exhibit(name, mix, growth))
+            trees.append(NamedTree(name, mix, growth))
     return trees
 
 

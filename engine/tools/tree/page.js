@@ -2,7 +2,7 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const trees = data.trees.map(readTree);
-const MOST_REPLIES = 6;
+const MAX_REPLIES = 6;
 let shown, isHeld = false;
 
 function readTree(tree) {
@@ -71,7 +71,7 @@ function show(node, hold = false) {
   };
   for (const [id, text] of Object.entries(texts)) document.getElementById(id).textContent = text;
   document.getElementById("line").replaceChildren(...line.map((step) => element("span", step.name)));
-  showReplies(node.children.slice(0, MOST_REPLIES));
+  showReplies(node.children.slice(0, MAX_REPLIES));
 }
 
 function showReplies(replies) {
@@ -100,8 +100,8 @@ function walk(event) {
 }
 
 const scale = commonScale(trees, trees.length > 4 ? 270 : 520);
-document.getElementById("terms").textContent =
-  `${data.terms} A tree shows its main line and its most visited moves, up to ${data.branches.toLocaleString("en")}.`;
-document.getElementById("grove").append(...trees.map((tree) => panelOf(tree, scale)));
+document.getElementById("caption").textContent =
+  `${data.caption} A tree shows its main line and its most visited moves, up to ${data.branches.toLocaleString("en")}.`;
+document.getElementById("panels").append(...trees.map((tree) => panelOf(tree, scale)));
 document.addEventListener("keydown", walk);
 show(trees[0].root);

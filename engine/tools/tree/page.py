@@ -14,15 +14,15 @@ from engine.records.japanese import PIECES, move_name
 from searchers.tree import Branch, Growth, Mix
 
 
-class Exhibit(NamedTuple):
+class NamedTree(NamedTuple):
     name: str
     mix: Mix
     growth: Growth
 
 
-def page(position: Position, trees: Sequence[Exhibit], terms: str, branches: int) -> str:
+def page(position: Position, trees: Sequence[NamedTree], caption: str, branches: int) -> str:
     data = {
-        "terms": terms,
+        "caption": caption,
         "branches": branches,
         "kanji": PIECES,
         "start": _diagram(position),
@@ -47,7 +47,7 @@ def _diagram(position: Position) -> dict[str, object]:
     }
 
 
-def _tree(tree: Exhibit, position: Position) -> dict[str, object]:
+def _tree(tree: NamedTree, position: Position) -> dict[str, object]:
     name, mix, growth = tree
     return {
         "name": name,

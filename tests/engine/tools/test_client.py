@@ -1,6 +1,6 @@
 import pytest
 
-from engine.tools.client import MATE, Answer
+from engine.tools.client import MATE, SearchOutput
 
 
 @pytest.mark.parametrize(
@@ -15,4 +15,4 @@ from engine.tools.client import MATE, Answer
     ],
 )
 def test_the_score_is_the_last_of_the_best_line(lines, score):
-    assert Answer([*lines, "bestmove 7g7f"], 0).score == score
+    assert SearchOutput([*lines, "bestmove 7g7f"], 0).score == score

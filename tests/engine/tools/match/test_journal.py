@@ -2,12 +2,14 @@ import json
 
 import pytest
 
-from engine.tools.match.game import Fixture, Game, Result
+from engine.records.game import GameRecord, Result
 from engine.tools.match.journal import open_journal
+from engine.tools.match.results import GameSummary
+from engine.tools.match.schedule import ScheduledGame
 from engine.tools.terminal import UserError
 
 SETTINGS = {"player 1": "木立"}
-GAMES = [Game(Fixture(0, black, 1 - black), "startpos", [], Result(black, "checkmate"), []) for black in (0, 1)]
+GAMES = [(ScheduledGame(0, black, 1 - black), GameSummary(Result(black, "checkmate"), (1.5, None))) for black in (0, 1)]
 EDITS = {
     "a BOM and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
@@ -21,8 +23,8 @@ EDITS = {
 
 def play(path, *games):
     with open_journal(path, SETTINGS, [(0, 1)]) as journal:
-        for game in games:
-            journal.add(game)
+        for game, summary in games:
+            journal.add(game, summary, GameRecord("startpos", [], summary.result))
         return journal.results
 
 
@@ -32,7 +34,7 @@ def test_an_edited_file_resumes_and_loses_no_game(tmp_path, edit):
     play(path, GAMES[0])
     path.write_bytes(EDITS[edit](path.read_text("utf-8")))
     play(path, GAMES[1])
-    assert play(path) == {game.fixture: game.result for game in GAMES}
+    assert play(path) == dict(GAMES)
 
 
 @pytest.mark.parametrize("damage", [{"black": 7}, {"round": float("inf")}, {"pace": ["", []]}, {"points": 2}])

@@ -4,6 +4,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -13,50 +14,50 @@ from support import eventually
 from engine.system.paths import CHECKOUT, KODACHI
 from engine.tools.match import main
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in engine is a shell script")
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the fake engine is a shell script")
 
-# It plays its first legal move. Its vice shows once, and the file `sinned` remembers that.
-STAND_IN = """
+# It plays its first legal move. Its fault shows once, and the file `faulted` records that.
+FAKE_ENGINE = """
 import os, sys, time
 from engine.records.positions import parse_position
 
-vice, score = "none", 0
+fault, score = "none", 0
 with open("pids", "a") as pids:
     print(os.getpid(), file=pids)
 for line in sys.stdin:
     word, _, rest = line.strip().partition(" ")
     if word == "usi":
-        print("option name Vice type string default none")
+        print("option name Fault type string default none")
         print("option name Own Score type spin default 0 min -9999 max 9999\\nusiok")
-    elif rest.startswith("name Vice"):
-        vice = rest.split()[-1]
+    elif rest.startswith("name Fault"):
+        fault = rest.split()[-1]
     elif rest.startswith("name Own Score"):
         score = rest.split()[-1]
     elif word == "isready":
-        print("info string error: no sense\\n" * (vice == "nonsense") + "readyok")
+        print("info string error: no sense\\n" * (fault == "nonsense") + "readyok")
     elif word == "position":
         move = min(map(str, parse_position(rest).legal_moves()))
     elif word == "go":
-        if vice == "resigns":
+        if fault == "resigns":
             move = "resign"
-        elif vice != "none" and not os.path.exists("sinned"):
-            open("sinned", "w").close()
-            if vice == "crashes":
+        elif fault != "none" and not os.path.exists("faulted"):
+            open("faulted", "w").close()
+            if fault == "crashes":
                 break
-            time.sleep(600 * (vice == "hangs"))
-            move = vice
+            time.sleep(600 * (fault == "hangs"))
+            move = fault
         print(f"info score cp {score}\\nbestmove {move}")
 """
 QUICK = ["--nodes", "1", "--max-moves", "16", "-o", "USI_Hash=1"]
 
 
 @pytest.fixture
-def stand_in(tmp_path):
+def fake_engine(tmp_path):
     """The script does not `exec`, so the engine is a grandchild of the match."""
-    path = tmp_path / "stand, in"
-    (tmp_path / "stand_in.py").write_text(STAND_IN)
+    path = tmp_path / "fake, engine"
+    (tmp_path / "fake_engine.py").write_text(FAKE_ENGINE)
     path.write_text(
-        f"#!/bin/sh\nPYTHONPATH={shlex.quote(str(CHECKOUT))} {shlex.quote(sys.executable)} -u stand_in.py\n"
+        f"#!/bin/sh\nPYTHONPATH={shlex.quote(str(CHECKOUT))} {shlex.quote(sys.executable)} -u fake_engine.py\n"
     )
     path.chmod(0o755)
     return str(path)
@@ -87,24 +88,24 @@ def is_running(pid):
     return bool(state) and not state.startswith("Z")
 
 
-def test_a_round_robin_plays_each_opening_with_both_colours(match, out, stand_in, capsys):
+def test_a_round_robin_plays_each_opening_with_both_colours(match, out, fake_engine, capsys):
     name = "<i>[b]木$x$"
-    assert match("random", f"{name}=minimax,Threads=1", stand_in, "--parallel", "2", games=4) == 0
+    assert match("random", f"{name}=minimax,Threads=1", fake_engine, "--parallel", "2", games=4) == 0
     games = games_in(out)
-    seats = [(black, white) for black in range(3) for white in range(3) if black != white]
+    sides = [(black, white) for black in range(3) for white in range(3) if black != white]
     assert sorted((game["round"], game["black"], game["white"]) for game in games) == [
-        (number, *pair) for number in range(2) for pair in seats
+        (number, *pair) for number in range(2) for pair in sides
     ]
     assert len({(game["round"], game["opening"]) for game in games}) == len({game["opening"] for game in games}) == 2
     record = KIF.Parser.parse_file(str(out / "0002-2-3.kif"))
-    assert (record.names, len(record.moves)) == ([name, "stand, in"], 16)
+    assert (record.names, len(record.moves)) == ([name, "fake, engine"], 16)
     assert name in (printed := capsys.readouterr().out)
     assert printed == (out / "results.md").read_text("utf-8")
     assert name in ElementTree.parse(out / "elo.svg").getroot().itertext()
 
 
-def test_a_ladder_keeps_its_engines_between_games(match, out, stand_in, tmp_path):
-    assert match(stand_in, stand_in, f"{stand_in},vice=resigns", "--ladder", games=4) == 0
+def test_a_ladder_keeps_its_engines_between_games(match, out, fake_engine, tmp_path):
+    assert match(fake_engine, fake_engine, f"{fake_engine},fault=resigns", "--ladder", games=4) == 0
     assert {(game["black"], game["white"]) for game in games_in(out)} == {(0, 1), (1, 0), (1, 2), (2, 1)}
     assert "0/4" in (out / "results.md").read_text()
     assert len(pids_in(tmp_path)) == 3
@@ -112,26 +113,26 @@ def test_a_ladder_keeps_its_engines_between_games(match, out, stand_in, tmp_path
 
 
 @pytest.mark.parametrize(
-    ("vice", "ending"),
+    ("fault", "ending"),
     [("crashes", "crash"), ("hangs", "out of time")]
     + [(move, "illegal move") for move in ("1a9i", "pass", "win", "?")],
 )
-def test_a_faulty_player_forfeits_that_game_only(match, out, stand_in, tmp_path, capsys, vice, ending):
-    grace = "2000" if vice == "hangs" else "60000"
-    assert match(f"bad={stand_in},Vice={vice}", stand_in, "--grace", grace) == 0
+def test_a_faulty_player_forfeits_that_game_only(match, out, fake_engine, tmp_path, capsys, fault, ending):
+    grace = "2000" if fault == "hangs" else "60000"
+    assert match(f"bad={fake_engine},Fault={fault}", fake_engine, "--grace", grace) == 0
     assert [(game["points"], game["ending"]) for game in games_in(out)] == [(0, ending), (0.5, "move limit")]
     assert "Forfeits: bad 1." in capsys.readouterr().out
     assert eventually(lambda: not any(map(is_running, pids_in(tmp_path))))
 
 
 @pytest.mark.parametrize(("score", "points"), [(-500, [1, 0]), (-499, [0.5, 0.5]), (500, [0.5, 0.5])])
-def test_adjudication_needs_both_players_to_agree(match, out, stand_in, score, points):
-    assert match(f"{stand_in},Own Score=500", f"{stand_in},Own Score={score}", "--adjudicate", "500") == 0
+def test_adjudication_needs_both_players_to_agree(match, out, fake_engine, score, points):
+    assert match(f"{fake_engine},Own Score=500", f"{fake_engine},Own Score={score}", "--adjudicate", "500") == 0
     assert [game["points"] for game in games_in(out)] == points
 
 
-def test_the_sprt_ends_the_match(match, out, stand_in, capsys):
-    assert match(f"{stand_in},Vice=resigns", stand_in, "--sprt", "0", "200", games=100) == 0
+def test_the_sprt_ends_the_match(match, out, fake_engine, capsys):
+    assert match(f"{fake_engine},Fault=resigns", fake_engine, "--sprt", "0", "200", games=100) == 0
     assert len(games_in(out)) == 16
     assert "H1 accepted" in capsys.readouterr().out
 
@@ -146,11 +147,11 @@ def test_the_sprt_ends_the_match(match, out, stand_in, capsys):
         ("random,EvalFile=missing.knet", "missing.knet"),
         ("uct,TreeBackup=minimax", "makes no sense"),
         ("a\nb=random", "control character"),
-        ("odd={},Vice=nonsense", "player odd: no sense"),
+        ("odd={},Fault=nonsense", "player odd: no sense"),
     ],
 )
-def test_a_bad_player_is_refused_before_any_game(match, out, stand_in, capsys, player, cause):
-    assert match(stand_in, player.format(stand_in)) == 1
+def test_a_bad_player_is_refused_before_any_game(match, out, fake_engine, capsys, player, cause):
+    assert match(fake_engine, player.format(fake_engine)) == 1
     [line] = capsys.readouterr().err.splitlines()
     assert cause in line
     assert not out.exists()
@@ -173,6 +174,18 @@ def test_a_resumed_match_is_the_one_that_was_cut_short(match, out):
     assert not (out / "0001-1-2.kif").exists()
 
 
+def test_a_journal_of_the_first_release_resumes(match, out, capsys):
+    stored = Path(__file__).with_name("version_1.jsonl").read_text()
+    out.mkdir()
+    (out / "match.jsonl").write_text(stored)
+    assert match("random", "木=minimax", "--nodes", "50", "-o", "EvalFile=handcrafted", games=4) == 0
+    assert "2 of 4 games are played" in capsys.readouterr().err
+    assert (out / "match.jsonl").read_text().startswith(stored)
+    games = games_in(out)
+    assert [game["round"] for game in games] == [0, 0, 1, 1]
+    assert list(games[-1]) == list(games[0])
+
+
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
@@ -182,26 +195,26 @@ def test_a_resumed_match_is_the_one_that_was_cut_short(match, out):
         ('"points"', '"pints"', "line 2 is damaged"),
     ],
 )
-def test_another_match_is_left_untouched(match, out, stand_in, capsys, old, new, cause):
-    assert match(stand_in, stand_in) == 0
+def test_another_match_is_left_untouched(match, out, fake_engine, capsys, old, new, cause):
+    assert match(fake_engine, fake_engine) == 0
     journal = out / "match.jsonl"
     journal.write_text(text := journal.read_text().replace(old, new))
-    assert match(stand_in, stand_in, games=4) == 1
+    assert match(fake_engine, fake_engine, games=4) == 1
     assert cause in capsys.readouterr().err
     assert journal.read_text() == text
 
 
 @pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_leaves_no_process_and_no_forfeit(match, out, stand_in, tmp_path, capsys, signal_number):
-    players = [f"{stand_in},Vice=hangs", stand_in]
+def test_an_interrupt_leaves_no_process_and_no_forfeit(match, out, fake_engine, tmp_path, capsys, signal_number):
+    players = [f"{fake_engine},Fault=hangs", fake_engine]
     with subprocess.Popen(
         [*KODACHI, "match", *players, *QUICK, "--out", str(out)],
         cwd=CHECKOUT,
-        # A shell's background job would otherwise hand on its deafness to Ctrl-C.
+        # A shell's background job would otherwise pass on that it ignores Ctrl-C.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as running:
         try:
-            assert eventually((tmp_path / "sinned").exists)
+            assert eventually((tmp_path / "faulted").exists)
             assert match(*players) == 1
             assert "another match is writing" in capsys.readouterr().err
         finally:

@@ -3,9 +3,10 @@ import random
 
 import pytest
 
-from engine.tools.match.game import Fixture, Result
-from engine.tools.match.ratings import Sprt, ratings, scores
-from engine.tools.match.tournament import pairings, schedule
+from engine.records.game import Result
+from engine.tools.match.ratings import Sprt, ratings
+from engine.tools.match.results import GameSummary, scores
+from engine.tools.match.schedule import ScheduledGame, pairings, schedule
 from engine.tools.score import Score
 
 
@@ -13,10 +14,14 @@ def both_ways(table):
     return table | {(b, a): Score(score.losses, score.wins, score.draws) for (a, b), score in table.items()}
 
 
+def summary(points):
+    return GameSummary(Result(points, ""))
+
+
 def results_of(points):
     """From the second player's points in each game."""
     games = zip(schedule([(0, 1)], len(points)), points, strict=False)
-    return {fixture: Result(point if fixture.black else 1 - point, "") for fixture, point in games}
+    return {game: summary(point if game.black else 1 - point) for game, point in games}
 
 
 def test_three_wins_in_four_are_191_elo_with_wilsons_interval():
@@ -24,7 +29,11 @@ def test_three_wins_in_four_are_191_elo_with_wilsons_interval():
 
 
 def test_scores_count_both_colours():
-    results = {Fixture(0, 0, 1): Result(0, ""), Fixture(0, 1, 0): Result(1, ""), Fixture(1, 0, 1): Result(0.5, "")}
+    results = {
+        ScheduledGame(0, 0, 1): summary(0),
+        ScheduledGame(0, 1, 0): summary(1),
+        ScheduledGame(1, 0, 1): summary(0.5),
+    }
     assert scores(results) == {(1, 0): Score(2, 0, 1), (0, 1): Score(0, 2, 1)}
 
 
@@ -64,12 +73,12 @@ def test_the_sprt_takes_games_or_their_pentanomial_counts():
 
 @pytest.mark.parametrize(("chance", "verdict"), [(0.5, "H0"), (0.64, "H1")])
 def test_the_sprt_is_rarely_wrong(chance, verdict):
-    lots, sprt = random.Random(1), Sprt(0, 100)
+    rng, sprt = random.Random(1), Sprt(0, 100)
 
     def run():
         points = []
         while not (found := sprt.verdict(sprt.llr(results_of(points)))):
-            points += [int(lots.random() < chance) for _ in range(10)]
+            points += [int(rng.random() < chance) for _ in range(10)]
         return found
 
     assert [run() for _ in range(40)].count(verdict) >= 35

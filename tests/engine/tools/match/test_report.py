@@ -1,11 +1,13 @@
-from engine.tools.match.game import Fixture, Result
+from engine.records.game import Result
 from engine.tools.match.report import report
+from engine.tools.match.results import GameSummary
+from engine.tools.match.schedule import ScheduledGame
 
 
 def test_the_report_credits_each_player_with_its_own_games_and_time():
     results = {
-        Fixture(0, 0, 1): Result(0, "crash", "", (None, 30)),
-        Fixture(0, 1, 0): Result(0.5, "repetition", "", (50, 10)),
+        ScheduledGame(0, 0, 1): GameSummary(Result(0, "crash"), (None, 30)),
+        ScheduledGame(0, 1, 0): GameSummary(Result(0.5, "repetition"), (50, 10)),
     }
     lines = [" ".join(line.split()) for line in report(["a|b", ":dog:"], [(0, 1)], results, None).splitlines()]
     assert lines[2].startswith("| :dog: | a\\|b | 1 | 0 | 1 | 75.0% | +191 |")

@@ -3,38 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from cython_ext import Color, Ending, Move, Position, Rules
+from engine.records.game import GameRecord, Ply, Result, Termination
 from engine.records.japanese import FILES, PIECES, RANKS, move_name
 from engine.records.positions import HANDICAPS, first_position, read_position
-from engine.tools.files import write_atomically
-from engine.tools.match.game import Game, Ply, Result, Ruling
 
 _COLON = "\uff1a"
-_LAST_WORDS = {
+_SPECIAL_MOVES = {
     Ending.CHECKMATE.value: "詰み",
     Ending.NO_MOVES.value: "詰み",
     Ending.REPETITION.value: "千日手",
     Ending.MOVE_LIMIT.value: "持将棋",
     Ending.DECLARATION.value: "入玉勝ち",
-    Ruling.RESIGNATION.value: "投了",
-    Ruling.ADJUDICATION.value: "投了",
-    Ruling.TIME.value: "切れ負け",
+    Termination.RESIGNATION.value: "投了",
+    Termination.ADJUDICATION.value: "投了",
+    Termination.TIME.value: "切れ負け",
 }
 
 
-def write_kif(stem: Path, game: Game, names: tuple[str, str]) -> None:
-    """Every GUI opens `.kif`, which is Shift_JIS. A name that it cannot spell makes the file a UTF-8 `.kifu`."""
+def encode_kif(game: GameRecord, names: tuple[str, str]) -> tuple[str, bytes]:
+    """The file's suffix and content.
+
+    Every GUI opens `.kif`, which is Shift_JIS. A name that it cannot spell makes the file a UTF-8 `.kifu`.
+    """
     text = "".join(f"{line}\r\n" for line in _lines(game, names))
     try:
-        suffix, content = ".kif", f"#KIF version=2.0 encoding=Shift_JIS\r\n{text}".encode("cp932")
+        return ".kif", f"#KIF version=2.0 encoding=Shift_JIS\r\n{text}".encode("cp932")
     except UnicodeEncodeError:
-        suffix, content = ".kifu", f"#KIF version=2.0 encoding=UTF-8\r\n{text}".encode()
-    write_atomically(stem.with_suffix(suffix), content)
+        return ".kifu", f"#KIF version=2.0 encoding=UTF-8\r\n{text}".encode()
 
 
-def _lines(game: Game, names: tuple[str, str]) -> Iterator[str]:
+def _lines(game: GameRecord, names: tuple[str, str]) -> Iterator[str]:
     opening = read_position(game.opening, Rules())
     position = first_position(opening)
     handicap = HANDICAPS.get(position.sfen().rpartition(" ")[0])
@@ -42,7 +42,7 @@ def _lines(game: Game, names: tuple[str, str]) -> Iterator[str]:
     yield from [f"手合割{_COLON}{handicap}"] if handicap else _diagram(position)
     yield from (f"{side}{_COLON}{name}" for side, name in zip(sides, names, strict=True))
     yield "手数----指手---------消費時間--"
-    plies = [Ply(str(move), 0, None) for move in opening.moves] + game.plies
+    plies = [Ply(str(move)) for move in opening.moves] + game.plies
     used = [0, 0]
     for number, ply in enumerate(plies, 1):
         used[position.turn] += ply.milliseconds
@@ -50,9 +50,9 @@ def _lines(game: Game, names: tuple[str, str]) -> Iterator[str]:
         if ply.score is not None:
             yield f"**評価値={ply.score if position.turn == Color.BLACK else -ply.score}"
         position.push(ply.move)
-    yield _move_line(len(plies) + 1, _last_word(game.result, position.turn), 0, used[position.turn])
+    yield _move_line(len(plies) + 1, _special_move(game.result, position.turn), 0, used[position.turn])
     yield f"*{game.result.ending} {game.result.detail}".rstrip()
-    yield f"まで{len(plies)}手で{_verdict(game.result, sides)}"
+    yield f"まで{len(plies)}手で{_result_text(game.result, sides)}"
 
 
 def _move_line(number: int, text: str, milliseconds: int, total: int) -> str:
@@ -61,14 +61,13 @@ def _move_line(number: int, text: str, milliseconds: int, total: int) -> str:
     return f"{number:4} {text}{' ' * (14 - len(text.encode('cp932')))}{times}"
 
 
-def _last_word(result: Result, turn: Color) -> str:
+def _special_move(result: Result, turn: Color) -> str:
     """KIF tells the end from the view of the side to move. What has no word of its own is a foul."""
-    mover_has_won = result.points == (1 if turn == Color.BLACK else 0)
-    return _LAST_WORDS.get(result.ending, "反則勝ち" if mover_has_won else "反則負け")
+    return _SPECIAL_MOVES.get(result.ending, "反則勝ち" if result.points_for(turn) == 1 else "反則負け")
 
 
-def _verdict(result: Result, sides: tuple[str, str]) -> str:
-    return _LAST_WORDS[result.ending] if result.points == 0.5 else f"{sides[result.points == 0]}の勝ち"
+def _result_text(result: Result, sides: tuple[str, str]) -> str:
+    return _SPECIAL_MOVES[result.ending] if result.points == 0.5 else f"{sides[result.points == 0]}の勝ち"
 
 
 def _diagram(position: Position) -> Iterator[str]:

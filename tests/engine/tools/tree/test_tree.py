@@ -6,7 +6,7 @@ from support import MATE_IN_ONE, MATED
 
 from cython_ext import Handcrafted, Move, Position
 from engine.tools.tree import main
-from engine.tools.tree.page import Exhibit, page
+from engine.tools.tree.page import NamedTree, page
 from searchers.tree import PRESETS, Branch, Growth, Mix, grow
 
 
@@ -72,7 +72,7 @@ def test_a_line_too_deep_for_recursion_is_drawn():
     for move in reversed(["5i5h", "5a5b", "5h5i", "5b5a"] * 400):
         branch = (Branch(Move(move), 1, 0.5, False, branch),)
     growth = Growth(Branch(None, 1, 0.5, False, branch), 1, 1, 1600, 0)
-    [tree] = data_of(page(Position(), [Exhibit("deep", Mix(), growth)], "", 1))["trees"]
+    [tree] = data_of(page(Position(), [NamedTree("deep", Mix(), growth)], "", 1))["trees"]
     assert tree["rows"][-1][:2] == [1600, "5b5a"]
 
 

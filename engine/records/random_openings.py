@@ -1,52 +1,37 @@
-"""Where games start: lines from a file, or a few quiet moves drawn by lot."""
+"""Random openings: a few quiet moves that lose no material."""
 
 from __future__ import annotations
 
 import random
-from pathlib import Path
 
-from cython_ext import Color, Move, Position, Rules
-from engine.records.positions import read_position, usi_text
-from engine.system.textfile import TextError, read_lines
+from cython_ext import Color, Move, Position
+from engine.records.positions import usi_text
 
 _PLIES = 8
-_WORTH = {"P": 1, "L": 3, "N": 4, "S": 5, "G": 6, "B": 8, "R": 10, "K": 100}
+_PIECE_VALUES = {"P": 1, "L": 3, "N": 4, "S": 5, "G": 6, "B": 8, "R": 10, "K": 100}
 
 
-def read_openings(path: Path, rules: Rules) -> list[str]:
-    openings = []
-    for line in read_lines(path):
-        if text := line.text.partition("#")[0]:
-            try:
-                openings.append(usi_text(read_position(text, rules)))
-            except ValueError as error:
-                raise line.error(error) from None
-    if not openings:
-        raise TextError(f"{path} holds no openings")
-    return openings
-
-
-class DrawnOpenings:
-    """An endless row of different openings. One seed gives one row, however much of it is used."""
+class RandomOpenings:
+    """An endless sequence of different openings. One seed gives one sequence, however much of it is used."""
 
     def __init__(self, seed: int) -> None:
-        self._lots = random.Random(f"openings {seed}")
+        self._rng = random.Random(f"openings {seed}")
         self._openings: list[str] = []
         self._seen: set[int] = set()
 
     def get(self, number: int) -> str:
         while len(self._openings) <= number:
-            position = self._draw()
+            position = self._generate()
             if position and position.key not in self._seen:
                 self._seen.add(position.key)
                 self._openings.append(usi_text(position))
         return self._openings[number]
 
-    def _draw(self) -> Position | None:
+    def _generate(self) -> Position | None:
         position = Position()
         for _ in range(_PLIES):
             moves = sorted((move for move in position.legal_moves() if _develops(position, move)), key=str)
-            self._lots.shuffle(moves)
+            self._rng.shuffle(moves)
             move = next((move for move in moves if _is_safe(position, move)), None)
             if move is None:
                 return None
@@ -68,19 +53,19 @@ def _develops(position: Position, move: Move) -> bool:
 
 def _is_safe(position: Position, move: Move) -> bool:
     position.push(move)
-    is_safe = not position.in_check() and not any(_gains(position, reply) for reply in position.legal_moves())
+    is_safe = not position.in_check() and not any(_wins_material(position, reply) for reply in position.legal_moves())
     position.pop()
     return is_safe
 
 
-def _gains(position: Position, move: Move) -> bool:
+def _wins_material(position: Position, move: Move) -> bool:
     """Does it take a better piece, or else take or promote where it cannot be taken back?"""
-    taken = _WORTH.get(_kind(position, move.to_square), 0)
+    taken = _PIECE_VALUES.get(_kind(position, move.to_square), 0)
     if not (taken or move.promotes):
         return False
-    if taken > _WORTH[_kind(position, move.from_square)]:
+    if taken > _PIECE_VALUES[_kind(position, move.from_square)]:
         return True
     position.push(move)
-    is_answered = any(reply.to_square == move.to_square for reply in position.legal_moves())
+    is_recaptured = any(reply.to_square == move.to_square for reply in position.legal_moves())
     position.pop()
-    return not is_answered
+    return not is_recaptured

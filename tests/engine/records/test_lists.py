@@ -1,10 +1,9 @@
 import pytest
 from support import MATED, MATSURI
 
-from cython_ext import Color, Rules
-from engine.records.positions import read_position
+from cython_ext import Rules
+from engine.records.lists import read_openings, read_problems
 from engine.system.textfile import TextError
-from engine.tools.match.openings import DrawnOpenings, read_openings
 
 
 def read(tmp_path, text):
@@ -39,9 +38,10 @@ def test_a_file_of_comments_is_refused(tmp_path):
         read(tmp_path, "# nothing\n")
 
 
-def test_drawn_openings_are_different_quiet_and_repeatable():
-    drawn = DrawnOpenings(3)
-    positions = [read_position(drawn.get(number), Rules()) for number in range(50)]
-    assert len({position.key for position in positions}) == 50
-    assert not any(position.hand(side) or position.in_check() for position in positions for side in Color)
-    assert DrawnOpenings(3).get(7) == drawn.get(7) != DrawnOpenings(4).get(7)
+def test_problems_keep_their_line_numbers_and_lose_their_comments(tmp_path):
+    path = tmp_path / "problems.txt"
+    path.write_text("# 詰将棋\n// none\nstartpos// first\n\nnonsense# second\n", encoding="cp932")
+    assert [(line.number, line.text) for line in read_problems(path)] == [(3, "startpos"), (5, "nonsense")]
+    path.write_text("# nothing\n")
+    with pytest.raises(TextError, match="holds no problem"):
+        read_problems(path)

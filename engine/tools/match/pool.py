@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from engine.tools.client import EngineError, UsiClient
-from engine.tools.match.players import Player, shake_hands
+from engine.tools.match.players import Player, handshake
 from engine.tools.terminal import UserError
 
-# Under each name that engines use. The referee allows for delay, so no player need hold time back.
-_EQUAL_TERMS = {
+# Equal for all, under each name that engines use. The grace allows for delay, so no player need hold time back.
+_DEFAULT_OPTIONS = {
     "Threads": "1",
     "USI_Hash": "64",
     "Hash": "64",
@@ -22,35 +22,35 @@ _EQUAL_TERMS = {
 }
 
 
-class Stable:
-    """Players are known by their place in `players`."""
+class EnginePool:
+    """Players are known by their index in `players`."""
 
     def __init__(self, players: Sequence[Player], max_moves: int) -> None:
         self._players = players
-        self._defaults = _EQUAL_TERMS | {"MaxMovesToDraw": str(max_moves)}
+        self._defaults = _DEFAULT_OPTIONS | {"MaxMovesToDraw": str(max_moves)}
         self._lock = threading.Lock()
         self._running: set[UsiClient] = set()
         self._idle: defaultdict[int, list[UsiClient]] = defaultdict(list)
         self._closed = False
 
     def check(self) -> None:
-        """Starts each player once, and refuses the first that has any complaint."""
+        """Starts each player once, and refuses the first that reports an error."""
         for number, player in enumerate(self._players):
             try:
                 engine = self._launch(player)
-                errors = shake_hands(engine, player, self._defaults)
+                errors = handshake(engine, player, self._defaults)
             except EngineError as error:
                 errors = [str(error)]
             if errors:
                 raise UserError(f"player {player.name}: {errors[0]}")
-            self.give_back(number, engine)
+            self.release(number, engine)
 
-    def take(self, number: int, seed: int) -> UsiClient:
+    def acquire(self, number: int, seed: int) -> UsiClient:
         """A process that is ready for a new game. Raises EngineError."""
         player = self._players[number]
         has_own_seed = player.path is not None or "seed" in map(str.lower, player.options)
         options = {} if has_own_seed else {"Seed": seed}
-        while engine := self._take_idle(number):
+        while engine := self._pop_idle(number):
             try:
                 engine.configure(options)
                 return engine
@@ -59,13 +59,13 @@ class Stable:
                 self.discard(engine)
         engine = self._launch(player)
         try:
-            shake_hands(engine, player, self._defaults | {name: str(value) for name, value in options.items()})
+            handshake(engine, player, self._defaults | {name: str(value) for name, value in options.items()})
         except EngineError:
             self.discard(engine)
             raise
         return engine
 
-    def give_back(self, number: int, engine: UsiClient) -> None:
+    def release(self, number: int, engine: UsiClient) -> None:
         with self._lock:
             self._idle[number].append(engine)
 
@@ -91,7 +91,7 @@ class Stable:
             for engine in running:
                 engine.kill()
 
-    def _take_idle(self, number: int) -> UsiClient | None:
+    def _pop_idle(self, number: int) -> UsiClient | None:
         with self._lock:
             return self._idle[number].pop() if self._idle[number] else None
 

@@ -7,9 +7,9 @@ from cshogi import KIF
 from support import MATSURI
 
 from cython_ext import Position, Rules
+from engine.records.game import GameRecord, Ply, Result
+from engine.records.kif import encode_kif
 from engine.records.positions import first_position, read_position
-from engine.tools.match.game import Fixture, Game, Ply, Result
-from engine.tools.match.kif import write_kif
 
 TWO_PIECES = "sfen lnsgkgsnl/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1"
 NAMES = ("<b>木立</b>", "手合割\uff1a角落ち")
@@ -17,12 +17,14 @@ RESIGNED = Result(1, "resignation")
 
 
 def record(folder, opening="startpos", plies=0, result=RESIGNED, names=NAMES):
-    position, lots, played = read_position(opening, Rules()), random.Random(5), []
+    position, rng, played = read_position(opening, Rules()), random.Random(5), []
     while len(played) < plies and not position.outcome():
-        position.push(move := lots.choice(position.legal_moves()))
+        position.push(move := rng.choice(position.legal_moves()))
         played.append(Ply(str(move), 61_500, 40))
-    write_kif(folder / "game", Game(Fixture(0, 0, 1), opening, played, result, []), names)
-    return str(next(folder.glob("game.*"))), position
+    suffix, content = encode_kif(GameRecord(opening, played, result), names)
+    path = folder / f"game{suffix}"
+    path.write_bytes(content)
+    return str(path), position
 
 
 @pytest.mark.parametrize("opening", ["startpos moves 7g7f 3c3d 8h2b+ 3a2b", TWO_PIECES])
