@@ -2,7 +2,7 @@
 #
 # A bitboard is one 128-bit integer whose bit n is square n. A rank or a diagonal has one square on each file,
 # so one multiplication gathers its seven inner squares into a number, and one small table answers for all of
-# them. That needs no special instruction, and the tables fit the first-level cache.
+# them, as in kindergarten bitboards. That needs no special instruction, and the tables fit the first-level cache.
 
 from libc.stdint cimport uint8_t, uint64_t
 

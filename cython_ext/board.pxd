@@ -45,7 +45,7 @@ cdef struct Board:
     int capacity
     uint16_t latest[HISTORY_BUCKETS]  # the last state in each bucket of board keys
 
-cdef struct Zobrist:
+cdef struct Zobrist:  # Zobrist hashing (Zobrist, 1970)
     uint64_t piece[PIECES][SQUARES]  # EMPTY has zeros
     uint64_t hand[2][8]  # added once for each piece held
     uint64_t turn
@@ -212,6 +212,7 @@ cdef inline void unmake(Board* board) noexcept nogil:
         board.hands[board.turn] -= one_in_hand(hand_kind(captured))
 
 cdef inline void make_pass(Board* board) noexcept nogil:
+    """The null move."""
     advance(board)
     cdef State* state = board.now
     state.board_key = state[-1].board_key ^ zobrist.turn

@@ -1,13 +1,13 @@
-# The seam between searchers and evaluations.
+# The interface between searchers and evaluations.
 #
-# An Evaluation is weights that all threads share. Each thread has its own Evaluator, which keeps running sums for
-# the positions on its path. It catches up from the board's states when asked for a score, so a searcher tells it
-# nothing about the moves that it makes, and a position that is never scored costs nothing.
+# An Evaluation is weights that all threads share. Each thread has its own Evaluator, which keeps accumulators for
+# the positions on its path. It updates them lazily from the board's states when asked for a score, so a searcher
+# tells it nothing about the moves that it makes, and a position that is never scored costs nothing.
 
 from cython_ext.board cimport Board, State
 
 cdef enum:
-    PATH_SLOTS = 128  # sums are kept for this many plies, by state number, round and round
+    PATH_SLOTS = 128  # accumulators are kept for this many plies, in a ring indexed by state number
 
 
 cdef class Evaluator:

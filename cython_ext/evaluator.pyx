@@ -1,4 +1,4 @@
-"""The Python face of the evaluation seam."""
+"""The Python interface of an evaluation."""
 
 from cython_ext.position cimport Position
 from cython_ext.score cimport MAX_EVAL

@@ -1,4 +1,5 @@
-# Static exchange: what a move wins or loses if both sides go on capturing on its target, cheapest piece first.
+# Static exchange evaluation (SEE): what a move wins or loses if both sides go on capturing on its target, cheapest
+# piece first.
 
 from cython_ext.bitboard cimport Bitboard, between, bit, pop_first
 from cython_ext.board cimport Board, piece_after, snipers, step_attackers
@@ -36,8 +37,8 @@ cdef inline Bitboard in_line(const Board* board, int side, int target) noexcept 
     return step_attackers(board, side, target) & board.side[side] | snipers(board, side, target)
 
 
-cdef inline bint exchange_at_least(const Board* board, move_t move, int threshold) noexcept nogil:
-    """Pins and promotions are left out."""
+cdef inline bint see_ge(const Board* board, move_t move, int threshold) noexcept nogil:
+    """Does the move win at least `threshold`? Pins and promotions are left out."""
     cdef int target = target_of(move), us = board.turn
     cdef int balance = capture_value(board.piece_on[target]) - threshold
     if balance < 0:
@@ -65,3 +66,8 @@ cdef inline bint exchange_at_least(const Board* board, move_t move, int threshol
         value = pop_cheapest(board, theirs & occupied, &occupied, target)
         if not value:
             return True
+
+
+# An alias for plug-ins.
+cdef inline bint exchange_at_least(const Board* board, move_t move, int threshold) noexcept nogil:
+    return see_ge(board, move, threshold)

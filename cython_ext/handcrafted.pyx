@@ -23,7 +23,7 @@ cdef int[9] PERCENT_BY_DISTANCE = [0, 100, 75, 35, 12, 0, -10, -20, -25]
 cdef enum:
     FIRST_IN_HAND = 30  # the first of a kind opens new moves; later ones only repeat them
     TEMPO = 30
-    MAX_CATCH_UP = 8
+    MAX_INCREMENTAL_PLIES = 8
 
 # Both for Black. Row NO_SQUARE of `by_king` stays empty.
 cdef int16_t[PIECES][SQUARES] by_square
@@ -127,7 +127,7 @@ cdef class _HandcraftedEvaluator(Evaluator):
         cdef const State* state = board.now
         cdef int total = 0
         while self.keys[slot_of(board, state)] != key_of(state):
-            if not state.move or kind_of(state.moved) == KING or board.now - state == MAX_CATCH_UP:
+            if not state.move or kind_of(state.moved) == KING or board.now - state == MAX_INCREMENTAL_PLIES:
                 total = from_scratch(board)
                 break
             total += change(board, state)

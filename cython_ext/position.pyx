@@ -1,4 +1,4 @@
-"""The Python face of the rules. Everything is checked here, so that nothing below needs to be."""
+"""The Python interface to the rules. Everything is checked here, so that nothing below needs to be."""
 
 cimport cython
 from libc.stdint cimport uint64_t

@@ -1,4 +1,4 @@
-# The endings other than mate: repetition, the entering king, and the move limit.
+# The endings other than mate: repetition (sennichite), the entering king (nyugyoku), and the move limit.
 
 from cython_ext.bitboard cimport Bitboard, bit, count, has, promotion_zone
 from cython_ext.board cimport Board, State, in_check, state_number

@@ -1,8 +1,8 @@
-# The transposition table. Threads share it without locks.
+# The transposition table (TT). Threads share it without locks (Hyatt and Mann, 2002).
 #
-# A cluster is one cache line of five entries. An entry is a word of data and a 32-bit seal: the key's low half
-# mixed with the data. If two threads tear an entry, the seal no longer fits, and it reads as a miss. Keys can
-# still collide, so check a stored move before playing it.
+# A cluster is one cache line of five entries. An entry is a word of data and a 32-bit checksum: the key's low half
+# mixed with the data. If two threads tear an entry, the checksum no longer fits, and it reads as a miss. Keys can
+# still collide, so check a TT move before playing it.
 
 cimport cython
 from libc.stdint cimport int16_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
@@ -28,11 +28,11 @@ cdef struct Entry:
     int16_t score
     int16_t static_eval
     uint8_t stored_depth
-    uint8_t flags  # the bound, WAS_PV, and the search's number in steps of AGE_STEP
+    uint8_t flags  # the bound, WAS_PV, and the search's generation in steps of AGE_STEP
 
 cdef struct Cluster:
     int64_t data[CLUSTER_SIZE]
-    uint32_t seal[CLUSTER_SIZE + 1]
+    uint32_t seal[CLUSTER_SIZE + 1]  # the checksums
 
 cdef struct Table:
     Cluster* clusters
@@ -61,7 +61,7 @@ cdef inline int bound_of(Entry entry) noexcept nogil:
 cdef inline int searches_since(const Table* table, Entry entry) noexcept nogil:
     return <uint8_t>(table.age - (entry.flags & -AGE_STEP)) // AGE_STEP
 
-cdef inline uint32_t seal_of(uint64_t key, uint64_t data) noexcept nogil:
+cdef inline uint32_t checksum_of(uint64_t key, uint64_t data) noexcept nogil:
     return <uint32_t>(key ^ data ^ data >> 32)
 
 cdef inline Entry unpack(int64_t data) noexcept nogil:
@@ -81,7 +81,7 @@ cdef inline bint probe(const Table* table, uint64_t key, Entry* entry, Slot* slo
     slot.cluster = cluster
     for i in range(CLUSTER_SIZE):
         data = atomic_load(&cluster.data[i])
-        if cluster.seal[i] == seal_of(key, data) and data:
+        if cluster.seal[i] == checksum_of(key, data) and data:
             entry[0], slot.index = unpack(data), i
             return True
     entry[0], slot.index = unpack(0), -1
@@ -89,6 +89,7 @@ cdef inline bint probe(const Table* table, uint64_t key, Entry* entry, Slot* slo
 
 
 cdef inline int least_useful(const Table* table, Cluster* cluster) noexcept nogil:
+    """The replacement scheme: an empty entry, or else the shallowest, with age counted against depth."""
     cdef int i, worth, index = 0, least = 256
     cdef Entry entry
     for i in range(CLUSTER_SIZE):
@@ -110,7 +111,7 @@ cdef inline void store(
     if slot.index < 0:
         slot.index = least_useful(table, slot.cluster)
     data = atomic_load(&slot.cluster.data[slot.index])
-    if slot.cluster.seal[slot.index] == seal_of(key, data):
+    if slot.cluster.seal[slot.index] == checksum_of(key, data):
         entry = unpack(data)
         move = move or entry.move
         # A much deeper result from this search outranks a mere bound.
@@ -121,4 +122,9 @@ cdef inline void store(
         | <uint64_t>(depth + DEPTH_OFFSET) << 48 | <uint64_t>(flags | table.age) << 56
     )
     atomic_store(&slot.cluster.data[slot.index], data)
-    slot.cluster.seal[slot.index] = seal_of(key, data)
+    slot.cluster.seal[slot.index] = checksum_of(key, data)
+
+
+# An alias for plug-ins.
+cdef inline uint32_t seal_of(uint64_t key, uint64_t data) noexcept nogil:
+    return checksum_of(key, data)

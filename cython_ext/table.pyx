@@ -1,4 +1,4 @@
-"""The transposition table's memory, and its Python face."""
+"""The transposition table's memory, and its Python interface."""
 
 cimport cython
 from libc.string cimport memset

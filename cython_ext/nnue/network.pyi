@@ -1,12 +1,15 @@
+from enum import IntEnum
 from typing import Final, Protocol, final
 
 from cython_ext.evaluator import Evaluation
 
-OURS: Final[int]
-THEIR_HALF_KP: Final[int]
-THEIR_K_P: Final[int]
-INPUTS: Final[dict[int, int]]
-OUR_PLAIN_INPUTS: Final[int]
+class Architecture(IntEnum):
+    KODACHI = 0
+    HALF_KP = 1
+    K_P = 2
+
+FEATURE_COUNTS: Final[dict[Architecture, int]]
+ABSOLUTE_FEATURE_COUNT: Final[int]
 MAX_WIDTH: Final[int]
 ACTIVATION_SCALE: Final[int]
 OUTPUT_SCALE: Final[int]
@@ -18,7 +21,7 @@ def kernel_names() -> list[str]: ...
 
 @final
 class Network(Evaluation):
-    def __init__(self, architecture: int, width: int, scale: int, kernels: str | None = None) -> None: ...
-    def _read_first_layer(self, source: _Source) -> None: ...
+    def __init__(self, architecture: Architecture, width: int, scale: int, kernels: str | None = None) -> None: ...
+    def _read_feature_transformer(self, source: _Source) -> None: ...
     def _set_output(self, weights: bytes, bias: int) -> None: ...
     def _set_layers(self, data: bytes) -> None: ...

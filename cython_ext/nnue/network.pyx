@@ -1,4 +1,4 @@
-"""A network's weights, and the evaluator that runs them. `files.py` fills them in."""
+"""An NNUE's weights, and the evaluator that runs them. `files.py` fills them in."""
 
 cimport cython
 from cpython.buffer cimport PyBUF_WRITE
@@ -9,24 +9,26 @@ from libc.string cimport memcpy
 
 from cython_ext.board cimport Board
 from cython_ext.evaluator cimport PATH_SLOTS, Evaluation, Evaluator
-from cython_ext.nnue.accumulator cimport Accumulators, FirstLayer, catch_up
-from cython_ext.nnue.inputs cimport HALF_KP, K_P, KODACHI, KODACHI_INPUTS, PLAIN_INPUTS, lenses
+from cython_ext.nnue._feature_transformer cimport AccumulatorStack, FeatureTransformer, update_accumulator
+from cython_ext.nnue.features cimport ABSOLUTE_FEATURES, HALF_KP, K_P, KODACHI, KODACHI_FEATURES, king_buckets
 from cython_ext.nnue.kernels cimport Kernels, Layers, available_kernels
 from cython_ext.pieces cimport SQUARES
 from cython_ext.score cimport MAX_EVAL
 from cython_ext.system cimport map_pages, unmap_pages
 
+from enum import IntEnum
+
 cdef enum:
     ONE_ACTIVATION = 255
     ONE_OUTPUT_WEIGHT = 64
-    THEIR_WIDTH = 256
-    THEIR_MAX_SCORE = 31753
-    THEIR_PAWN = 90
+    YANEURAOU_WIDTH = 256
+    YANEURAOU_MAX_SCORE = 31753
+    YANEURAOU_PAWN = 90
     HUGE_PAGE = 2 << 20
 
-OURS, THEIR_HALF_KP, THEIR_K_P = KODACHI, HALF_KP, K_P
-INPUTS = {OURS: KODACHI_INPUTS, THEIR_HALF_KP: 125388, THEIR_K_P: 1710}
-OUR_PLAIN_INPUTS = PLAIN_INPUTS
+Architecture = IntEnum("Architecture", {"KODACHI": KODACHI, "HALF_KP": HALF_KP, "K_P": K_P}, module=__name__)
+FEATURE_COUNTS = {Architecture.KODACHI: KODACHI_FEATURES, Architecture.HALF_KP: 125388, Architecture.K_P: 1710}
+ABSOLUTE_FEATURE_COUNT = ABSOLUTE_FEATURES
 MAX_WIDTH = 1024
 ACTIVATION_SCALE, OUTPUT_SCALE = ONE_ACTIVATION, ONE_OUTPUT_WEIGHT
 
@@ -50,12 +52,12 @@ cdef const char* regroup(const char* source, char* grouped, int inputs) noexcept
 
 @cython.final
 cdef class Network(Evaluation):
-    """`scale` multiplies the output of our own architecture, and divides that of the others."""
+    """`scale` multiplies the output of Kodachi's architecture, and divides that of YaneuraOu's."""
 
-    cdef FirstLayer first
+    cdef FeatureTransformer transformer
     cdef int architecture
     cdef int scale
-    cdef size_t first_size
+    cdef size_t transformer_size
     cdef size_t size
     cdef char* pages
     cdef Layers* layers
@@ -63,41 +65,42 @@ cdef class Network(Evaluation):
     cdef int output_bias
 
     def __cinit__(self, int architecture, int width, int scale, kernels=None):
-        if width % 32 or not 0 < width <= MAX_WIDTH or (architecture != KODACHI and width != THEIR_WIDTH):
+        if width % 32 or not 0 < width <= MAX_WIDTH or (architecture != KODACHI and width != YANEURAOU_WIDTH):
             raise ValueError(f"no network is {width} wide")
         if not 0 < scale < 65536:
             raise ValueError("a network's scale is from 1 to 65535")
-        self.first_size = 2 * width * (INPUTS[architecture] + 1)
-        self.size = (self.first_size + 6 * width + sizeof(Layers) + HUGE_PAGE - 1) // HUGE_PAGE * HUGE_PAGE
+        self.transformer_size = 2 * width * (FEATURE_COUNTS[architecture] + 1)
+        self.size = (self.transformer_size + 6 * width + sizeof(Layers) + HUGE_PAGE - 1) // HUGE_PAGE * HUGE_PAGE
         self.pages = <char*>map_pages(self.size)
         if not self.pages:
             raise MemoryError("no memory for the network")
         self.architecture, self.scale = architecture, scale
-        self.first.kernels = kernel_sets[<int>(0 if kernels is None else kernel_names().index(kernels))]
-        self.first.lenses[0], self.first.lenses[1] = &lenses[architecture][0][0], &lenses[architecture][1][0]
-        self.first.width = width
-        self.first.counts_absent_pieces = architecture != KODACHI
-        self.first.has_near_inputs = architecture == KODACHI
-        self.first.biases = <int16_t*>self.pages
-        self.first.weights = self.first.biases + width
-        self.output_weights = <int16_t*>(self.pages + self.first_size) + width
+        self.transformer.kernels = kernel_sets[<int>(0 if kernels is None else kernel_names().index(kernels))]
+        self.transformer.lenses[0] = &king_buckets[architecture][0][0]
+        self.transformer.lenses[1] = &king_buckets[architecture][1][0]
+        self.transformer.width = width
+        self.transformer.counts_absent_pieces = architecture != KODACHI
+        self.transformer.has_near_inputs = architecture == KODACHI
+        self.transformer.biases = <int16_t*>self.pages
+        self.transformer.weights = self.transformer.biases + width
+        self.output_weights = <int16_t*>(self.pages + self.transformer_size) + width
         self.layers = <Layers*>(self.output_weights + 2 * width)
 
     def __dealloc__(self):
         unmap_pages(self.pages, self.size)
 
-    def _read_first_layer(self, source):
+    def _read_feature_transformer(self, source):
         """Biases, then weights. They go straight into place, as a second copy of HalfKP would take 64 MB."""
-        with PyMemoryView_FromMemory(self.pages, self.first_size, PyBUF_WRITE) as view:
-            if source.readinto(view) != self.first_size:
+        with PyMemoryView_FromMemory(self.pages, self.transformer_size, PyBUF_WRITE) as view:
+            if source.readinto(view) != self.transformer_size:
                 raise ValueError("it is cut short")
 
     def _set_output(self, bytes weights not None, int bias):
-        if len(weights) != 4 * self.first.width:
+        if len(weights) != 4 * self.transformer.width:
             raise ValueError("it is cut short")
         memcpy(self.output_weights, <const char*>weights, len(weights))
         self.output_bias = bias
-        if any([abs(weight) > 127 for weight in self.output_weights[:2 * self.first.width]]):
+        if any([abs(weight) > 127 for weight in self.output_weights[:2 * self.transformer.width]]):
             raise ValueError("an output weight is beyond 127")
 
     def _set_layers(self, bytes data not None):
@@ -119,34 +122,37 @@ cdef class Network(Evaluation):
 cdef class _NetworkEvaluator(Evaluator):
     cdef Network network
     cdef void* memory
-    cdef Accumulators kept
+    cdef AccumulatorStack stack
 
     def __cinit__(self, Network network not None):
         self.network = network
-        self.memory = calloc((PATH_SLOTS + SQUARES) * 4 * network.first.width + 64, 1)
+        self.memory = calloc((PATH_SLOTS + SQUARES) * 4 * network.transformer.width + 64, 1)
         if not self.memory:
             raise MemoryError("no memory for an evaluator")
-        self.kept.sums = <int16_t*>((<uintptr_t>self.memory + 63) // 64 * 64)
+        self.stack.sums = <int16_t*>((<uintptr_t>self.memory + 63) // 64 * 64)
 
     def __dealloc__(self):
         free(self.memory)
 
     cdef int raw_score(self, const Board* board) noexcept nogil:
-        cdef const FirstLayer* first = &self.network.first
+        cdef const FeatureTransformer* transformer = &self.network.transformer
         cdef const int16_t* sums[2]
-        cdef int view
-        for view in range(2):
-            sums[view ^ board.turn] = catch_up(first, &self.kept, board, view)
+        cdef int perspective
+        for perspective in range(2):
+            sums[perspective ^ board.turn] = update_accumulator(transformer, &self.stack, board, perspective)
         cdef int64_t output
         if self.network.architecture == KODACHI:
-            output = first.kernels.squared_output(sums[0], sums[1], self.network.output_weights, first.width)
+            # Squared clipped ReLU (SCReLU), and one output neuron.
+            output = transformer.kernels.squared_output(
+                sums[0], sums[1], self.network.output_weights, transformer.width
+            )
             output = (output // ONE_ACTIVATION + self.network.output_bias) * self.network.scale
             return max(-MAX_EVAL, min(output // (ONE_ACTIVATION * ONE_OUTPUT_WEIGHT), MAX_EVAL))
-        output = first.kernels.layered_output(sums[0], sums[1], self.network.layers) // self.network.scale
-        return max(-THEIR_MAX_SCORE, min(output, THEIR_MAX_SCORE))
+        output = transformer.kernels.layered_output(sums[0], sums[1], self.network.layers) // self.network.scale
+        return max(-YANEURAOU_MAX_SCORE, min(output, YANEURAOU_MAX_SCORE))
 
     cdef int score(self, const Board* board) noexcept nogil:
         cdef int raw = self.raw_score(board)
         if self.network.architecture == KODACHI:
             return raw
-        return max(-MAX_EVAL, min(raw * 100 // THEIR_PAWN, MAX_EVAL))
+        return max(-MAX_EVAL, min(raw * 100 // YANEURAOU_PAWN, MAX_EVAL))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 
 from cython_ext import Evaluation, Move, Position
-from cython_ext.misjudged import Misjudged
+from cython_ext.noisy import NoisyEvaluation
 from engine.core.options import FULL_STRENGTH, Settings
 
 _NODES_AT_ZERO = 400
@@ -35,7 +35,8 @@ class Skill:
     def evaluation(self, exact: Evaluation) -> Evaluation:
         if not self.limited:
             return exact
-        return Misjudged(exact, _ERROR_AT_ZERO * (FULL_STRENGTH - self._level) ** 2 // FULL_STRENGTH**2, self._seed)
+        noise = _ERROR_AT_ZERO * (FULL_STRENGTH - self._level) ** 2 // FULL_STRENGTH**2
+        return NoisyEvaluation(exact, noise, self._seed)
 
     def noticed(self, position: Position, moves: list[Move]) -> list[Move]:
         """The root moves that this level considers. To overlook a capture or an answer to check would be a mere blunder."""

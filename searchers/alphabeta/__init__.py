@@ -1,6 +1,7 @@
-"""Alpha-beta with Lazy SMP: every thread searches the whole tree, and they meet only in the table.
+"""Alpha-beta with Lazy SMP: every thread searches the whole tree, and they share only the transposition table (TT).
 
-Read `_deepening.pyx` for the root, `_search.pyx` for a node, and `_quiescence.pyx` for the leaves.
+Read `_deepening.pyx` for the root, `_search.pyx` for a node, and `_quiescence.pyx` for the leaves. The techniques
+go by the names that they have in Stockfish. The Chess Programming Wiki describes those that cite no paper.
 """
 
 from __future__ import annotations
@@ -9,20 +10,21 @@ from functools import partial
 
 from cython_ext import Move, TranspositionTable
 from searchers.alphabeta._deepening import Deepener
-from searchers.alphabeta._gossip import Gossip, hear
+from searchers.alphabeta._tt_sharing import TTOutbox, store_shared
 from searchers.communicator import Communicator, Distributed, polling
+from searchers.policy import WithPolicy
 from searchers.thread import SearchThread
 
-# If every rank told every other, the letters would grow with the square of their number.
-_LISTENERS = 16
+# If every rank sent to every other, the messages would grow with the square of their number.
+_MAX_PEERS = 16
 
 
-class AlphaBeta(Distributed):
+class AlphaBeta(WithPolicy, Distributed):
     name = "alphabeta"
 
     # Without pruning, reductions, extensions and quiescence, the scores are exactly those of minimax.
     _selective = True
-    _gossip: Gossip | None = None
+    _outbox: TTOutbox | None = None
 
     def __init__(self) -> None:
         self._deepeners: dict[int, Deepener] = {}
@@ -31,22 +33,20 @@ class AlphaBeta(Distributed):
         self._deepeners = {}
 
     def search(self, thread: SearchThread) -> None:
-        # Each thread keeps its history from move to move.
+        # Each thread keeps its histories from move to move.
         if thread.thread_id not in self._deepeners:
-            self._deepeners[thread.thread_id] = Deepener(self._selective)
-        self._deepeners[thread.thread_id].run(thread, self._gossip)
+            self._deepeners[thread.thread_id] = Deepener(self._selective, self._move_policy)
+        self._deepeners[thread.thread_id].run(thread, self._outbox)
 
     def _think_with(self, main: SearchThread, communicator: Communicator) -> Move:
-        self._gossip = Gossip()
-        with polling(partial(_exchange, self._gossip, main.table, communicator)):
+        self._outbox = TTOutbox()
+        with polling(partial(_share_entries, self._outbox, main.table, communicator)):
             return self.think(main)
 
 
-def _exchange(gossip: Gossip, table: TranspositionTable, communicator: Communicator) -> None:
-    if letter := gossip.letter():
-        communicator.send(
-            ((communicator.rank - step) % communicator.ranks, letter)
-            for step in range(1, min(communicator.ranks, 1 + _LISTENERS))
-        )
-    for rumours in communicator.receive(4 * _LISTENERS):
-        hear(table, rumours)
+def _share_entries(outbox: TTOutbox, table: TranspositionTable, communicator: Communicator) -> None:
+    rank, ranks = communicator.rank, communicator.ranks
+    if message := outbox.take_message():
+        communicator.send(((rank - step) % ranks, message) for step in range(1, min(ranks, 1 + _MAX_PEERS)))
+    for received in communicator.receive(4 * _MAX_PEERS):
+        store_shared(table, received)

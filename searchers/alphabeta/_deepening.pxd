@@ -3,13 +3,14 @@ from libc.stdint cimport int64_t
 
 from cython_ext.pieces cimport MAX_MOVES, move_t
 from searchers.alphabeta._worker cimport Variation, Worker
+from searchers.policy cimport Policy
 from searchers.thread cimport SearchThread
 
 cdef struct RootMove:
     int score
     int depth  # that the score comes from; 0 until it has one
     int seldepth
-    int surprise  # as the policy sees it
+    int policy_gap
     int64_t nodes
     Variation pv
 
@@ -21,6 +22,7 @@ cdef struct Root:  # best first
 @cython.final
 cdef class Deepener:
     cdef Worker* worker
+    cdef Policy policy
     cdef Root root
     cdef bint running
 

@@ -1,6 +1,6 @@
 # The search's constants. Margins are in score units, where a pawn is 100 and capturing one swings 200.
 #
-# `examples/tuning/tune.py` tunes those with a step, `+-`, by playing a value that much higher against one lower.
+# `kodachi tune` tunes those with a step, `+-`, by playing a value that much higher against one lower.
 
 cdef enum:
     ASPIRATION_DEPTH = 4
@@ -18,70 +18,70 @@ cdef enum:
     NULL_MOVE_SURPLUS_PER_PLY = 250
     PROBCUT_DEPTH = 5
     PROBCUT_MARGIN = 157  # +-70
-    UNGUIDED_DEPTH = 3  # from here, a node without a table move is searched a ply less
+    IIR_DEPTH = 3  # from here, a node without a TT move is searched a ply less
 
-    LATE_MOVE_BASE = 10  # +-3.5
-    LATE_MOVE_GROWTH = 18  # +-12, in sixteenths
-    SURPRISE_BASE = 60  # +-18
-    SURPRISE_PER_DEPTH = 12  # +-7
+    LMP_BASE = 10  # +-3.5
+    LMP_GROWTH = 18  # +-12, in sixteenths
+    POLICY_PRUNING_BASE = 60  # +-18
+    POLICY_PRUNING_PER_DEPTH = 12  # +-7
     FUTILITY_DEPTH = 9
     FUTILITY_BASE = 103  # +-60
     FUTILITY_PER_DEPTH = 160  # +-45
-    HOPELESS_BASE = 77  # +-70
-    HOPELESS_PER_DEPTH = 169  # +-50
+    NODE_FUTILITY_BASE = 77  # +-70
+    NODE_FUTILITY_PER_DEPTH = 169  # +-50
     HISTORY_PRUNING_PER_DEPTH = 9257  # +-3000
-    QUIET_LOSS_BASE = 229  # +-130
-    QUIET_LOSS_PER_DEPTH_SQUARED = 59  # +-22
-    CAPTURE_LOSS_PER_DEPTH = 240  # +-110
-    CHECK_LOSS_PER_DEPTH = 282  # +-110
+    SEE_QUIET_BASE = 229  # +-130
+    SEE_QUIET_PER_DEPTH_SQUARED = 59  # +-22
+    SEE_CAPTURE_PER_DEPTH = 240  # +-110
+    SEE_CHECK_PER_DEPTH = 282  # +-110
 
     SINGULAR_DEPTH = 7
     SINGULAR_MARGIN_PER_DEPTH = 2
     DOUBLE_EXTENSION_MARGIN = 55
 
     QUIESCENCE_FUTILITY = 214  # +-120
-    QUIESCENCE_LOSS = 100
+    QUIESCENCE_SEE_MARGIN = 100
     QUIESCENCE_MOVES = 2
     QUIESCENCE_FREE_PLIES = 6  # after these, only recaptures
 
-# Reductions, in 1024ths of a ply.
+# Late move reductions, in 1024ths of a ply.
 cdef enum:
     PLY = 1024
-    REDUCTION_BASE = 121  # +-500
-    REDUCTION_PER_LOG_PRODUCT = 549  # +-120
-    REDUCTION_PER_SURPRISE = 25  # +-12
-    REDUCTION_AT_CUT_NODE = 978  # +-700
-    REDUCTION_WHEN_WORSENING = 710  # +-500
-    REDUCTION_AFTER_CAPTURE_IN_TABLE = 820  # +-700
-    RELIEF_ON_PV = 1534  # +-700
-    RELIEF_FOR_CHECK = 1350  # +-700
-    RELIEF_FOR_CAPTURE = 715  # +-800
-    RELIEF_IN_CHECK = 469  # +-800
-    RELIEF_PER_HISTORY = 129  # +-55, for 1024 of it
-    RELIEF_AT_ROOT = 1300  # +-800
-    ROOT_REDUCTION_PER_SURPRISE = 21  # +-12
+    LMR_BASE = 121  # +-500
+    LMR_PER_LOG_PRODUCT = 549  # +-120
+    LMR_PER_POLICY_GAP = 25  # +-12
+    LMR_CUT_NODE = 978  # +-700
+    LMR_NOT_IMPROVING = 710  # +-500
+    LMR_TT_CAPTURE = 820  # +-700
+    LMR_LESS_ON_PV = 1534  # +-700
+    LMR_LESS_FOR_CHECK = 1350  # +-700
+    LMR_LESS_FOR_CAPTURE = 715  # +-800
+    LMR_LESS_IN_CHECK = 469  # +-800
+    LMR_LESS_PER_HISTORY = 129  # +-55, for 1024 of it
+    LMR_LESS_AT_ROOT = 1300  # +-800
+    LMR_ROOT_PER_POLICY_GAP = 21  # +-12
 
-# The order of the moves. A share or a weight is in sixteenths.
+# Move ordering and the histories. A share or a weight is in sixteenths.
 cdef enum:
     HISTORY_LIMIT = 16384
     BONUS_PER_DEPTH = 376  # +-140
     MALUS_PER_DEPTH = 347  # +-110
     BONUS_OFFSET = 100
     BONUS_LIMIT = 2500
-    REPLY_WEIGHT = 15  # +-7
+    COUNTERMOVE_WEIGHT = 15  # +-7
     FOLLOW_UP_WEIGHT = 4  # +-6
-    TABLE_HIT_SHARE = 14  # +-9
-    SURVIVOR_SHARE = 14  # +-9
-    REFUTED_SHARE = 6  # +-8
-    SWING_OFFSET = 100
-    SWING_LIMIT = 300
-    SWING_SHARE = 28  # +-34
-    MERIT_PER_LIKELIHOOD = 397  # +-110
+    TT_CUTOFF_BONUS_SHARE = 14  # +-9
+    FAIL_LOW_BONUS_SHARE = 14  # +-9
+    REFUTED_MALUS_SHARE = 6  # +-8
+    EVAL_CHANGE_OFFSET = 100
+    EVAL_CHANGE_LIMIT = 300
+    EVAL_CHANGE_SHARE = 28  # +-34
+    SCORE_PER_LOGIT = 397  # +-110
     CHECK_BONUS = 1808  # +-4000
     SAFE_CHECK_BONUS = 10000
-    GOOD_CAPTURE_LOSS = 283  # +-200
+    GOOD_CAPTURE_SEE_MARGIN = 283  # +-200
 
-# The evaluation's expected error. Weights are in 1024ths.
+# Correction history. Weights are in 1024ths.
 cdef enum:
     CORRECTION_LIMIT = 8192
     CORRECTION_RATE = 15  # +-7, in sixteenths

@@ -1,4 +1,4 @@
-# Opening a node: its moves, and what the path, the table or a guess says of each.
+# Expanding a node: its moves, and what the path, the table or an estimate says of each.
 
 from libc.stdint cimport uint64_t
 
@@ -6,15 +6,17 @@ from cython_ext.board cimport Board, in_check, make, piece_after, unmake, zobris
 from cython_ext.mate cimport quick_mate
 from cython_ext.movegen cimport checks, evasions
 from cython_ext.pieces cimport MAX_MOVES, NO_MOVE, Hand, is_drop, move_t, origin_of, target_of
-from searchers.dfpn._delays cimport queue_up
-from searchers.dfpn._estimates cimport guess_check, guess_evasion
+from searchers.dfpn._delayed_expansion cimport delay_moves
+from searchers.dfpn._estimates cimport estimate_check, estimate_evasion
 from searchers.dfpn._hands cimport both_hands, hand_after_check, hand_before_check
-from searchers.dfpn._node cimport Child, Node, Path, add_loss, add_up, begin_losses, lose, move_of, one_ply_earlier
-from searchers.dfpn._repetition cimport path_to, recall_failure, repeated_ply
-from searchers.dfpn._standing cimport (
-    DISPROOF, FOREVER, NO_CYCLE, PROOF, Standing, disproven, is_settled, proven, undecided,
+from searchers.dfpn._node cimport (
+    Child, Node, Path, add_loss, begin_losses, compute_numbers, lose, move_of, one_ply_earlier,
 )
-from searchers.dfpn._table cimport Findings, look_up, prefetch_bucket
+from searchers.dfpn._proof_numbers cimport (
+    DISPROOF, FOREVER, NO_CYCLE, PROOF, Result, disproven, is_solved, proven, undecided,
+)
+from searchers.dfpn._repetition cimport path_key, probe_repetition, repeated_ply
+from searchers.dfpn._table cimport TTData, prefetch_bucket, probe
 
 
 cdef inline uint64_t board_key_after(const Board* board, move_t move) noexcept nogil:
@@ -29,7 +31,7 @@ cdef inline Hand pool_after(const Board* board, move_t move) noexcept nogil:
     return board.hands[board.turn ^ 1] + hand_after_check(board, move)
 
 
-cdef inline void name_child(Path* path, const Node* node, Child* child, int index) noexcept nogil:
+cdef inline void init_child(Path* path, const Node* node, Child* child, int index) noexcept nogil:
     cdef move_t move = node.candidates[index].move
     child.index = index
     child.board_key = board_key_after(&path.board, move)
@@ -37,78 +39,78 @@ cdef inline void name_child(Path* path, const Node* node, Child* child, int inde
     prefetch_bucket(path.table, child.board_key)
 
 
-cdef inline bint is_mated_next(Board* board, move_t evasion, Standing* standing) noexcept nogil:
+cdef inline bint is_mated_next(Board* board, move_t evasion, Result* result) noexcept nogil:
     """Such evasions are many, and would each add to the proof number until the search got round to them."""
     make(board, evasion)
     cdef move_t mate = NO_MOVE if in_check(board) else quick_mate(board)
     if mate:
-        standing[0] = proven(hand_before_check(board, mate, 0), 1)
+        result[0] = proven(hand_before_check(board, mate, 0), 1)
     unmake(board)
     return mate != NO_MOVE
 
 
-cdef inline void size_up(Path* path, Node* node, Child* child) noexcept nogil:
+cdef inline void probe_child(Path* path, Node* node, Child* child) noexcept nogil:
     cdef const Board* board = &path.board
     cdef move_t move = move_of(node, child)
     cdef int cycle = repeated_ply(
         board, path.first_ply, child.board_key, child.hand, pool_after(board, move), node.aim != PROOF
     )
     if cycle != NO_CYCLE:
-        child.standing = disproven(child.hand, FOREVER, cycle)
+        child.result = disproven(child.hand, FOREVER, cycle)
         return
-    cdef Findings found
-    cdef Standing guess
-    look_up(path.table, child.board_key, child.hand, node.ply + 1, node.remaining - 1, &found)
-    child.standing, child.known, child.way_in, child.merged = found.standing, found.known, found.way_in, found.merged
-    if is_settled(&found.standing):
+    cdef TTData tt
+    cdef Result estimate
+    probe(path.table, child.board_key, child.hand, node.ply + 1, node.remaining - 1, &tt)
+    child.result, child.hit, child.parent_move, child.merged = tt.result, tt.hit, tt.parent_move, tt.merged
+    if is_solved(&tt.result):
         return
-    if found.repeats:
-        recall_failure(
-            path.table, path_to(node.path, child.board_key, child.hand), child.hand, node.remaining - 1, &child.standing
+    if tt.repeats:
+        probe_repetition(
+            path.table, path_key(node.path, child.board_key, child.hand), child.hand, node.remaining - 1, &child.result
         )
-    if not found.known:
-        if node.aim == DISPROOF and node.remaining > 1 and is_mated_next(&path.board, move, &child.standing):
+    if not tt.hit:
+        if node.aim == DISPROOF and node.remaining > 1 and is_mated_next(&path.board, move, &child.result):
             return
-        guess = guess_check(board, move) if node.aim == PROOF else guess_evasion(board, move)
-        guess.number[node.aim] += (child.board_key * path.jitter) >> 62
-        child.standing.number[PROOF] = max(guess.number[PROOF], found.standing.number[PROOF])
-        child.standing.number[DISPROOF] = max(guess.number[DISPROOF], found.standing.number[DISPROOF])
-    node.insists |= found.seen_earlier and not is_settled(&child.standing)
+        estimate = estimate_check(board, move) if node.aim == PROOF else estimate_evasion(board, move)
+        estimate.number[node.aim] += (child.board_key * path.jitter) >> 62
+        child.result.number[PROOF] = max(estimate.number[PROOF], tt.result.number[PROOF])
+        child.result.number[DISPROOF] = max(estimate.number[DISPROOF], tt.result.number[DISPROOF])
+    node.tca |= tt.is_old and not is_solved(&child.result)
 
 
-cdef inline bint is_better_win(const Node* node, Standing win) noexcept nogil:
+cdef inline bint is_better_win(const Node* node, Result win) noexcept nogil:
     if not node.winner:
         return True
-    return win.plies < node.standing.plies if node.aim == PROOF else win.cycle > node.standing.cycle
+    return win.plies < node.result.plies if node.aim == PROOF else win.cycle > node.result.cycle
 
 
-cdef inline bint review(Path* path, Node* node, Child* child) noexcept nogil:
-    """Acts on a child that may be settled: it wins, or gives its place to its follower. Is the place still open?"""
-    cdef Standing result
-    cdef int follower
-    while is_settled(&child.standing):
-        result = one_ply_earlier(node, &path.board, move_of(node, child), child.standing)
-        if not result.number[node.aim]:
-            if is_better_win(node, result):
-                node.standing, node.winner = result, move_of(node, child)
+cdef inline bint resolve_child(Path* path, Node* node, Child* child) noexcept nogil:
+    """Acts on a child that may be solved: it wins, or gives its place to a delayed move. Is the place still open?"""
+    cdef Result outcome
+    cdef int next_delayed
+    while is_solved(&child.result):
+        outcome = one_ply_earlier(node, &path.board, move_of(node, child), child.result)
+        if not outcome.number[node.aim]:
+            if is_better_win(node, outcome):
+                node.result, node.winner = outcome, move_of(node, child)
             return False
-        add_loss(node, result)
-        follower = node.candidates[child.index].follower
-        if not follower:
+        add_loss(node, outcome)
+        next_delayed = node.candidates[child.index].next_delayed
+        if not next_delayed:
             return False
         # A piece that fails promoted fails unpromoted too, unless it was so strong that a pawn drop became mate.
-        if node.aim == PROOF and not result.pawn_barred:
+        if node.aim == PROOF and not outcome.pawn_barred:
             return False
-        name_child(path, node, child, follower)
-        size_up(path, node, child)
+        init_child(path, node, child, next_delayed)
+        probe_child(path, node, child)
     return True
 
 
-cdef inline void conclude(Path* path, Node* node) noexcept nogil:
+cdef inline void update_node(Path* path, Node* node) noexcept nogil:
     if node.winner:
         return
     if node.open:
-        add_up(node)
+        compute_numbers(node)
     else:
         lose(node, &path.board)
 
@@ -117,31 +119,31 @@ cdef inline void expand(Path* path, Node* node) noexcept nogil:
     cdef Board* board = &path.board
     cdef move_t[MAX_MOVES] moves
     cdef int i, ready = 0
-    node.standing, node.winner = undecided(1, 1), NO_MOVE
+    node.result, node.winner = undecided(1, 1), NO_MOVE
     # Below the root, the parent has looked for a mate in one.
     if node.ply == path.first_ply and not in_check(board):
         node.winner = quick_mate(board)
         if node.winner:
-            node.standing = proven(hand_before_check(board, node.winner, 0), 1)
+            node.result = proven(hand_before_check(board, node.winner, 0), 1)
             return
     node.total = checks(board, moves, True) if node.aim == PROOF else evasions(board, moves, True)
     if node.total and not node.remaining:
         # Time is up for the attacker. If the first answer is a drop, the defender has to have that piece.
-        node.standing = disproven(pool_after(board, moves[0]) if is_drop(moves[0]) else both_hands(board), 1, NO_CYCLE)
+        node.result = disproven(pool_after(board, moves[0]) if is_drop(moves[0]) else both_hands(board), 1, NO_CYCLE)
         return
 
-    queue_up(board, moves, node.total, node.aim == PROOF, node.candidates)
+    delay_moves(board, moves, node.total, node.aim == PROOF, node.candidates)
     begin_losses(node, board)
     for i in range(node.total):
-        if not node.candidates[i].waits:
-            name_child(path, node, &node.children[ready], i)
+        if not node.candidates[i].delayed:
+            init_child(path, node, &node.children[ready], i)
             ready += 1
     node.open = 0
     for i in range(ready):
         node.children[node.open] = node.children[i]
-        size_up(path, node, &node.children[node.open])
-        node.open += review(path, node, &node.children[node.open])
+        probe_child(path, node, &node.children[node.open])
+        node.open += resolve_child(path, node, &node.children[node.open])
         # One win will do. But a failure may have a better one beside it, and the root's caller wants the best move.
-        if node.winner and node.standing.cycle == NO_CYCLE and node.ply > path.first_ply:
+        if node.winner and node.result.cycle == NO_CYCLE and node.ply > path.first_ply:
             break
-    conclude(path, node)
+    update_node(path, node)

@@ -1,5 +1,5 @@
-# Proof hands. A mate holds with any larger hand and a failure with any smaller one, so a result is stored with the
-# least hand that mates or the greatest that fails. What the attacker does not hold, the defender does.
+# Proof and disproof hands. A mate holds with any superior hand and a failure with any inferior one, so a result is
+# stored with the least hand that mates or the greatest that fails. What the attacker does not hold, the defender does.
 
 from cython_ext.bitboard cimport Bitboard, between, first, geometry, pop_first, reach, several
 from cython_ext.board cimport Board, pieces

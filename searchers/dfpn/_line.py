@@ -95,7 +95,7 @@ class _Reader:
         return bound
 
     def _prove_again(self, plies: int) -> tuple[Move, int]:
-        """This is one look at the table, unless a full table has dropped the proof."""
+        """This is one probe, unless a full table has dropped the proof."""
         if proof := self._prover.prove(plies):
             return proof
         raise Undecided

@@ -1,18 +1,18 @@
-# A position on the path, and how its children's standings make its own.
+# A position on the path, and how its children's proof and disproof numbers make its own.
 #
-# The two sides mirror each other. The side to move has an aim, PROOF or DISPROOF, which one child is enough to
-# reach: its number is the children's least. The other side's aim needs them all: its number is their sum.
+# OR nodes, where the attacker moves, and AND nodes mirror each other. The side to move has an aim, PROOF or DISPROOF,
+# which one child is enough to reach: its number is the children's least. The other aim's number is their sum.
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from cython_ext.board cimport Board
 from cython_ext.pieces cimport Hand, move_t
-from searchers.dfpn._delays cimport Candidate, is_pawn_drop_barred
+from searchers.dfpn._delayed_expansion cimport Candidate, is_pawn_drop_barred
 from searchers.dfpn._hands cimport (
     both_hands, hand_before_check, least_of_each, most_of_each, untried_interpositions, without_untried_drops,
 )
-from searchers.dfpn._standing cimport (
-    DISPROOF, FOREVER, NO_CYCLE, PROOF, UNREACHABLE, Standing, disproven, proven,
+from searchers.dfpn._proof_numbers cimport (
+    DISPROOF, FOREVER, INFINITE_NUMBER, NO_CYCLE, PROOF, Result, disproven, proven,
 )
 from searchers.dfpn._table cimport Table
 
@@ -20,18 +20,18 @@ cdef enum:
     INFLATED = 1 << 20  # only double counting makes a number this large, so it is not added to others like it
 
 cdef struct Child:
-    Standing standing
+    Result result
     uint64_t board_key
     Hand hand
-    uint32_t way_in  # as the table has it
+    uint32_t parent_move  # as the table has it
     uint32_t merged
     uint8_t index  # among the candidates
-    uint8_t known
+    uint8_t hit
 
 cdef struct Node:
-    Standing standing
-    Standing losses  # what the children that have been lost add up to
-    uint32_t limit[2]  # the search goes back up when a number reaches its limit
+    Result result
+    Result losses  # what the children that have been lost add up to
+    uint32_t threshold[2]  # the search goes back up when a number reaches its threshold
     uint32_t second  # the second least number for the aim
     uint32_t others  # what the other children add to the best one's number for the other side's aim
     uint32_t merged
@@ -47,7 +47,7 @@ cdef struct Node:
     Child* best
     int total
     int open
-    bint insists
+    bint tca  # it or an ancestor has an old child, so the thresholds below it are raised
     move_t winner
 
 cdef struct Path:  # one thread's search
@@ -65,33 +65,33 @@ cdef inline uint32_t merge_bit(const Child* child) noexcept nogil:
     return 1U << child.index if child.index < 32 else 0
 
 cdef inline bint is_merged(const Node* node, const Child* child) noexcept nogil:
-    return node.merged & merge_bit(child) or child.standing.number[node.aim ^ 1] >= INFLATED
+    return node.merged & merge_bit(child) or child.result.number[node.aim ^ 1] >= INFLATED
 
 
-cdef inline void add_up(Node* node) noexcept nogil:
-    """Finds the most promising child, and the numbers of an open node."""
+cdef inline void compute_numbers(Node* node) noexcept nogil:
+    """Finds the most-proving child, and the numbers of an open node."""
     cdef int i, aim = node.aim
-    cdef uint32_t least = UNREACHABLE, second = UNREACHABLE, summed = 0, greatest = 0, number
+    cdef uint32_t least = INFINITE_NUMBER, second = INFINITE_NUMBER, summed = 0, greatest = 0, number
     cdef Child* child
     for i in range(node.open):
         child = &node.children[i]
-        number = child.standing.number[aim]
+        number = child.result.number[aim]
         second = min(second, max(least, number))
         if number < least:
             least, node.best = number, child
-        number = child.standing.number[aim ^ 1]
+        number = child.result.number[aim ^ 1]
         if is_merged(node, child):
             greatest = max(greatest, number)
         else:
             summed += number
     node.second = second
-    node.standing.number[aim] = least
-    node.standing.number[aim ^ 1] = min(summed + greatest, UNREACHABLE - 1)
-    node.others = summed if is_merged(node, node.best) else summed + greatest - node.best.standing.number[aim ^ 1]
+    node.result.number[aim] = least
+    node.result.number[aim ^ 1] = min(summed + greatest, INFINITE_NUMBER - 1)
+    node.others = summed if is_merged(node, node.best) else summed + greatest - node.best.result.number[aim ^ 1]
 
 
-cdef inline Standing one_ply_earlier(const Node* node, const Board* board, move_t move, Standing after) noexcept nogil:
-    """A settled child's standing, in its parent's terms."""
+cdef inline Result one_ply_earlier(const Node* node, const Board* board, move_t move, Result after) noexcept nogil:
+    """A solved child's result, in its parent's terms."""
     if after.plies != FOREVER:
         after.plies += 1
     if node.aim == PROOF:
@@ -110,8 +110,8 @@ cdef inline void begin_losses(Node* node, const Board* board) noexcept nogil:
     node.losses = disproven(both_hands(board), FOREVER, NO_CYCLE) if node.aim == PROOF else proven(0, 0)
 
 
-cdef inline void add_loss(Node* node, Standing loss) noexcept nogil:
-    cdef Standing* losses = &node.losses
+cdef inline void add_loss(Node* node, Result loss) noexcept nogil:
+    cdef Result* losses = &node.losses
     if node.aim == DISPROOF:
         losses.hand, losses.plies = most_of_each(losses.hand, loss.hand), max(losses.plies, loss.plies)
     else:
@@ -122,9 +122,9 @@ cdef inline void add_loss(Node* node, Standing loss) noexcept nogil:
 
 cdef inline void lose(Node* node, const Board* board) noexcept nogil:
     """Every move has lost."""
-    node.standing = node.losses
+    node.result = node.losses
     if node.aim == DISPROOF:
-        node.standing.hand = most_of_each(node.losses.hand, untried_interpositions(board))
+        node.result.hand = most_of_each(node.losses.hand, untried_interpositions(board))
     else:
-        node.standing.hand = least_of_each(node.losses.hand, without_untried_drops(board))
-        node.standing.pawn_barred |= is_pawn_drop_barred(board)
+        node.result.hand = least_of_each(node.losses.hand, without_untried_drops(board))
+        node.result.pawn_barred |= is_pawn_drop_barred(board)

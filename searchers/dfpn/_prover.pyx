@@ -1,4 +1,4 @@
-"""One thread's search, as Python sees it: a board to walk about on, and mates to prove from where it stands."""
+"""One thread's search, as Python sees it: a board to make moves on, and mates to prove from where it stands."""
 
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
@@ -9,18 +9,18 @@ from cython_ext.intrinsics cimport atomic_store
 from cython_ext.movegen cimport evasions, is_legal
 from cython_ext.pieces cimport MAX_MOVES, move_t
 from cython_ext.position cimport Move, Position, wrap_move
-from searchers.dfpn._delays cimport Candidate
+from searchers.dfpn._delayed_expansion cimport Candidate
 from searchers.dfpn._node cimport Child, Node, Path
+from searchers.dfpn._proof_numbers cimport DISPROOF, FOREVER, LONGEST, PROOF, is_solved
 from searchers.dfpn._search cimport search
-from searchers.dfpn._standing cimport DISPROOF, FOREVER, LONGEST, PROOF, is_settled
-from searchers.dfpn._table cimport Findings, ProofTable, look_up
+from searchers.dfpn._table cimport ProofTable, TTData, probe
 from searchers.thread cimport Budget, Meter, SearchThread, poll, stopped
 
 LONGEST_MATE = LONGEST
 
 cdef enum:
     ROOM = 128 * LONGEST + MAX_MOVES  # for a path's moves: a check and its answers come to less than 256
-    NODES_BETWEEN_LOOKS = 8192  # at what the other threads have found
+    NODES_BETWEEN_RESTARTS = 8192  # from the root, to see what the other threads have found
 
 
 class Undecided(Exception):
@@ -74,7 +74,7 @@ cdef class Prover:
         self.meter = &self.own_meter if thread is None else &thread.meter
         self.first_node = self.meter.nodes
         self.last_node = self.first_node + budget
-        # Threads that guess alike would search alike.
+        # Threads that estimate alike would search alike.
         self.path.jitter = 0x9E3779B97F4A7C15ULL * <uint64_t>thread.thread_id if self.path.table.shared else 0
         self.busy = True
         return self
@@ -110,9 +110,9 @@ cdef class Prover:
 
     def known_mate(self, int plies):
         """The length of a mate within `plies` that the table has for the attacker, who is to move, or None."""
-        cdef Findings found
-        look_up(self.path.table, self.path.board.now.board_key, self.path.board.now.hand, FOREVER, plies, &found)
-        return None if found.standing.number[PROOF] else found.standing.plies
+        cdef TTData tt
+        probe(self.path.table, self.path.board.now.board_key, self.path.board.now.hand, FOREVER, plies, &tt)
+        return None if tt.result.number[PROOF] else tt.result.plies
 
     def prove(self, int plies):
         """A check that mates within `plies` and the mate's length, or None. Raises Undecided.
@@ -125,12 +125,12 @@ cdef class Prover:
             raise ValueError(f"a mate has an odd number of plies, up to {LONGEST}")
         with nogil:
             while True:
-                pause = self.meter.nodes + NODES_BETWEEN_LOOKS if self.path.table.shared else self.last_node
+                pause = self.meter.nodes + NODES_BETWEEN_RESTARTS if self.path.table.shared else self.last_node
                 root = search(&self.path, self.meter, plies, min(pause, self.last_node))
                 poll(self.meter)
-                if is_settled(&root.standing) or self.meter.nodes >= self.last_node or stopped(self.meter):
+                if is_solved(&root.result) or self.meter.nodes >= self.last_node or stopped(self.meter):
                     break
-        if not is_settled(&root.standing):
+        if not is_solved(&root.result):
             raise Undecided
-        self.cut_short = root.standing.plies != FOREVER
-        return (wrap_move(root.winner), root.standing.plies) if root.standing.number[DISPROOF] else None
+        self.cut_short = root.result.plies != FOREVER
+        return (wrap_move(root.winner), root.result.plies) if root.result.number[DISPROOF] else None

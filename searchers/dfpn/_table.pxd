@@ -1,4 +1,4 @@
-# The proof table. It is indexed by the board alone, so that one look finds what is known for every hand.
+# The solver's TT. It is indexed by the board alone, so that one probe finds what is known for every hand.
 #
 # A bucket is one cache line of tags, and its entries lie elsewhere: a position that is not there costs one miss.
 # The table starts small and grows into its memory, so that an easy problem stays in the cache.
@@ -10,13 +10,13 @@ from libc.string cimport memcpy
 from cython_ext.intrinsics cimport count_ones, prefetch, scale_down, store_release, swap_acquire, trailing_zeros
 from cython_ext.pieces cimport Hand, hand_covers
 from cython_ext.system cimport yield_core
-from searchers.dfpn._standing cimport DISPROOF, NO_CYCLE, PROOF, Standing, disproven, proven, undecided
+from searchers.dfpn._proof_numbers cimport DISPROOF, NO_CYCLE, PROOF, Result, disproven, proven, undecided
 
 cdef enum:
     BUCKET_SIZE = 20
-    CROWD = 10  # a board with this many entries in a bucket goes on in the next
-    MOST_BUCKETS = 16  # for one board
-    FAILURES_PER_BUCKET = 4
+    OVERFLOW_COUNT = 10  # a board with this many entries in a bucket goes on in the next
+    MAX_BUCKETS = 16  # for one board
+    REPETITIONS_PER_BUCKET = 4
 
 cdef enum:
     OPEN = 0
@@ -27,9 +27,9 @@ cdef struct Entry:
     uint64_t board_key
     Hand hand
     uint32_t number[2]
-    uint32_t way_in  # the move by which it was last searched
+    uint32_t parent_move  # the move by which it was last searched
     uint32_t merged  # a bit for each move that shares its work with another
-    uint16_t plies  # of a settled entry, as in its Standing; of an open one, the least ply at which it was seen
+    uint16_t plies  # of a solved entry, as in its Result; of an open one, the least ply at which it was seen
     uint8_t state
     uint8_t flag  # an open entry has failed by repetition on some path; a disproven one is `pawn_barred`
 
@@ -44,15 +44,15 @@ cdef struct Table:
     uint64_t size  # the buckets in use
     uint64_t full_size
     int64_t until_growth  # new entries
-    int64_t* failures  # those that hold on one path only
+    int64_t* repetitions  # disproofs that hold on one path only
     bint shared
 
-cdef struct Findings:  # about one position
-    Standing standing
-    uint32_t way_in
+cdef struct TTData:  # about one position
+    Result result
+    uint32_t parent_move
     uint32_t merged
-    bint known  # it has an open entry of its own
-    bint seen_earlier  # at a lesser ply
+    bint hit  # it has an open entry of its own
+    bint is_old  # it was seen at a lesser ply, which matters to TCA
     bint repeats
 
 
@@ -66,7 +66,7 @@ cdef void store(Table* table, const Entry* entry, int work) noexcept nogil
 
 
 cdef inline uint64_t home_of(const Table* table, uint64_t board_key) noexcept nogil:
-    return scale_down(board_key, table.size - MOST_BUCKETS)
+    return scale_down(board_key, table.size - MAX_BUCKETS)
 
 cdef inline uint16_t tag_of(uint64_t board_key) noexcept nogil:
     return <uint16_t>board_key | 1
@@ -95,54 +95,54 @@ cdef inline uint32_t slots_tagged(const Bucket* bucket, uint16_t tag) noexcept n
     return slots
 
 
-cdef inline bint learn_from(Entry* entry, Hand hand, int ply, int remaining, Findings* found) noexcept nogil:
-    """Takes what an entry for the same board says about this hand. True if that settles it."""
+cdef inline bint read_entry(Entry* entry, Hand hand, int ply, int remaining, TTData* tt) noexcept nogil:
+    """Takes what an entry for the same board says about this hand. True if that solves it."""
     cdef bint no_less = hand_covers(hand, entry.hand), no_more = hand_covers(entry.hand, hand)
-    cdef uint32_t* number = found.standing.number
+    cdef uint32_t* number = tt.result.number
     if entry.state == PROVEN:
         if no_less and entry.plies <= remaining:
-            found.standing = proven(entry.hand, entry.plies)
+            tt.result = proven(entry.hand, entry.plies)
             return True
     elif entry.state == DISPROVEN:
         if no_more and entry.plies >= remaining:
-            found.standing = disproven(entry.hand, entry.plies, NO_CYCLE)
-            found.standing.pawn_barred = entry.flag
+            tt.result = disproven(entry.hand, entry.plies, NO_CYCLE)
+            tt.result.pawn_barred = entry.flag
             return True
     elif no_less or no_more:
         if no_less and no_more:
-            found.known, found.way_in, found.merged, found.repeats = True, entry.way_in, entry.merged, entry.flag
+            tt.hit, tt.parent_move, tt.merged, tt.repeats = True, entry.parent_move, entry.merged, entry.flag
             entry.plies = min(entry.plies, ply)
         elif entry.plies > ply:
             return False
         # A smaller hand is no easier to mate with, and a larger one no easier to refute.
         if no_more and entry.number[PROOF] > number[PROOF]:
             number[PROOF] = entry.number[PROOF]
-            found.seen_earlier |= entry.plies < ply
+            tt.is_old |= entry.plies < ply
         if no_less and entry.number[DISPROOF] > number[DISPROOF]:
             number[DISPROOF] = entry.number[DISPROOF]
-            found.seen_earlier |= entry.plies < ply
+            tt.is_old |= entry.plies < ply
     return False
 
 
-cdef inline void look_up(
-    const Table* table, uint64_t board_key, Hand hand, int ply, int remaining, Findings* found
+cdef inline void probe(
+    const Table* table, uint64_t board_key, Hand hand, int ply, int remaining, TTData* tt
 ) noexcept nogil:
     """For a mate within `remaining` plies. Numbers of which nothing is known are 1."""
-    found.standing = undecided(1, 1)
-    found.known = found.seen_earlier = found.repeats = False
-    found.way_in = found.merged = 0
+    tt.result = undecided(1, 1)
+    tt.hit = tt.is_old = tt.repeats = False
+    tt.parent_move = tt.merged = 0
     cdef uint64_t index, home = home_of(table, board_key)
     cdef uint32_t slots
     cdef Entry* entry
     cdef bint last
-    for index in range(home, home + MOST_BUCKETS):
+    for index in range(home, home + MAX_BUCKETS):
         lock(table, &table.buckets[index])
         slots = slots_tagged(&table.buckets[index], tag_of(board_key))
-        last = count_ones(slots) < CROWD
+        last = count_ones(slots) < OVERFLOW_COUNT
         while slots:
             entry = &table.entries[index * BUCKET_SIZE + trailing_zeros(slots)]
             slots &= slots - 1
-            if entry.board_key == board_key and learn_from(entry, hand, ply, remaining, found):
+            if entry.board_key == board_key and read_entry(entry, hand, ply, remaining, tt):
                 slots, last = 0, True
         unlock(table, &table.buckets[index])
         if last:

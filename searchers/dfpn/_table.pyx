@@ -17,7 +17,7 @@ cdef class ProofTable:
     """Raises MemoryError when `length` bytes cannot be had."""
 
     def __cinit__(self, length):
-        cdef size_t each = sizeof(Bucket) + BUCKET_SIZE * sizeof(Entry) + FAILURES_PER_BUCKET * sizeof(int64_t)
+        cdef size_t each = sizeof(Bucket) + BUCKET_SIZE * sizeof(Entry) + REPETITIONS_PER_BUCKET * sizeof(int64_t)
         if length < SAMPLE * each:
             raise ValueError(f"a proof table needs {SAMPLE * each} bytes at least")
         if length < physical_memory():
@@ -27,7 +27,7 @@ cdef class ProofTable:
             raise MemoryError(f"{length >> 20} MB of memory cannot be had")
         self.table.full_size = self.length // each
         self.table.entries = <Entry*>(self.table.buckets + self.table.full_size)
-        self.table.failures = <int64_t*>(self.table.entries + self.table.full_size * BUCKET_SIZE)
+        self.table.repetitions = <int64_t*>(self.table.entries + self.table.full_size * BUCKET_SIZE)
         resize(&self.table, FIRST_SIZE)
 
     def __dealloc__(self):
@@ -50,7 +50,7 @@ cdef class ProofTable:
 cdef void resize(Table* table, uint64_t size) noexcept nogil:
     size = min(size, table.full_size)
     memset(table.buckets + table.size, 0, (size - table.size) * sizeof(Bucket))
-    memset(table.failures, 0, size * FAILURES_PER_BUCKET * sizeof(int64_t))
+    memset(table.repetitions, 0, size * REPETITIONS_PER_BUCKET * sizeof(int64_t))
     table.until_growth = (size - table.size) * LOAD
     table.size = size
 
@@ -80,9 +80,9 @@ cdef inline bint outdates(const Entry* new, const Entry* old) noexcept nogil:
     return hand_covers(new.hand, old.hand) and (old.state == OPEN or old.state == DISPROVEN and old.plies <= new.plies)
 
 
-cdef inline int least_searched(const Bucket* bucket, uint32_t slots, uint64_t lot) noexcept nogil:
-    """Ties are drawn by lot, or else one slot would take every newcomer and lose it to the next."""
-    cdef int i, slot, least = -1, start = lot % BUCKET_SIZE
+cdef inline int least_searched(const Bucket* bucket, uint32_t slots, uint64_t tie_break) noexcept nogil:
+    """Ties are broken at random, or else one slot would take every newcomer and lose it to the next."""
+    cdef int i, slot, least = -1, start = tie_break % BUCKET_SIZE
     for i in range(start, start + BUCKET_SIZE):
         slot = i if i < BUCKET_SIZE else i - BUCKET_SIZE
         if slots >> slot & 1 and (least < 0 or bucket.work[slot] < bucket.work[least]):
@@ -106,12 +106,12 @@ cdef bint place(const Table* table, const Entry* entry, int work) noexcept nogil
     cdef Entry* entries
     cdef Bucket* bucket
     cdef int slot, taken
-    cdef bint crowded, is_new
-    for index in range(home, home + MOST_BUCKETS):
+    cdef bint overflows, is_new
+    for index in range(home, home + MAX_BUCKETS):
         bucket, entries, taken = &table.buckets[index], &table.entries[index * BUCKET_SIZE], -1
         lock(table, bucket)
         slots = rest = slots_tagged(bucket, tag)
-        crowded = count_ones(slots) >= CROWD
+        overflows = count_ones(slots) >= OVERFLOW_COUNT
         while rest:
             slot = trailing_zeros(rest)
             rest &= rest - 1
@@ -120,15 +120,15 @@ cdef bint place(const Table* table, const Entry* entry, int work) noexcept nogil
                 if new.state == OPEN:
                     new.plies = min(new.plies, entries[slot].plies)
                     new.flag |= entries[slot].flag
-                # A gap in a crowd would hide the buckets behind it.
-                if taken >= 0 and not crowded:
+                # A gap in a bucket that overflows would hide the buckets behind it.
+                if taken >= 0 and not overflows:
                     bucket.tag[taken] = 0
                 taken = slot
         is_new = taken < 0
-        if is_new and not crowded:
+        if is_new and not overflows:
             vacant = slots_tagged(bucket, 0)
             taken = trailing_zeros(vacant) if vacant else least_searched(bucket, ~0, new.board_key >> 16 & 0xFFFF)
-        elif is_new and index == home + MOST_BUCKETS - 1:
+        elif is_new and index == home + MAX_BUCKETS - 1:
             taken = least_searched(bucket, slots, new.hand)
         if taken >= 0:
             entries[taken], bucket.tag[taken], bucket.work[taken] = new, tag, work

@@ -1,8 +1,24 @@
-"""The move policy."""
+"""The move policy: how likely each quiet move is to be best, before any search. It is linear, and learned from games.
 
-from searchers.alphabeta import _policy  # TEMPORARY
+A node has a hundred quiet moves, most of them drops, and the histories have seen few. The policy knows what holds in
+any game: not to hang a piece, to save one, to fork, to answer the last move, and to close in on a king. Alpha-beta
+orders, reduces and prunes moves by it, and a tree's policy cut-off goes by it.
+
+`_features.pxd` describes a move, `_policy.pxd` scores it, and `trainer.pyx` fits the weights.
+"""
+
+from functools import cached_property
+
+from searchers.policy._policy import Policy
+from searchers.policy.files import load_policy, shipped_policy, shipped_policy_fault
+
+__all__ = ["Policy", "WithPolicy", "load_policy", "shipped_policy", "shipped_policy_fault"]
 
 
-def shipped_policy_fault() -> str | None:
-    """What is wrong with the shipped policy's file, if anything. The searchers then play on without it."""
-    return _policy.FAULT
+class WithPolicy:
+    """A base for searchers. Each instance has a policy of its own."""
+
+    @cached_property
+    def _move_policy(self) -> Policy:
+        """The shipped one, unless another is assigned. That takes effect at the next `clear`."""
+        return shipped_policy()

@@ -4,8 +4,7 @@ from libc.stdint cimport int64_t, uint64_t
 from cython_ext.pieces cimport move_t
 from searchers.tds._jobs cimport Job, Queue
 from searchers.tds._store cimport Store
-from searchers.tree._game cimport MAX_TREE_DEPTH, Game
-from searchers.tree._parts cimport Parts
+from searchers.tree cimport MAX_TREE_DEPTH, Game, Parts
 
 
 @cython.final
@@ -31,7 +30,7 @@ cdef class Rank:
     cdef bint recalled
     cdef Queue leaves  # that wait for a playout
     cdef Queue outbox
-    cdef Queue lines  # scouts that have come back
+    cdef Queue pv_replies
     cdef Queue spare
     cdef readonly int jobs_out  # known at the root's home
     cdef readonly int deepest

@@ -9,22 +9,21 @@ from libc.string cimport memcpy
 
 from cython_ext.intrinsics cimport next_random, scale_down
 from cython_ext.pieces cimport MAX_MOVES
-from cython_ext.score cimport DRAW, MATE, NO_SCORE, one_ply_earlier
+from cython_ext.score cimport DRAW, NO_SCORE, one_ply_earlier
 from cython_ext.system cimport microseconds, yield_core
-from searchers.tds._jobs cimport LINE, PLAY, REPORT, SCOUT, SEARCH, Step, Tally, packed, packed_size, pop, push
-from searchers.tds._race cimport UNTRIED, Choice, choose, level_to_resume, set_terms
+from searchers.tds._jobs cimport PLAY, PV_QUERY, PV_REPLY, REPORT, SEARCH, Step, Tally, packed, packed_size, pop, push
+from searchers.tds._selection cimport UNTRIED, Choice, choose, level_to_resume, set_threshold
 from searchers.tds._store cimport Edge, Node, edges_of
 from searchers.thread cimport Meter, count_node, stopped
-from searchers.tree._backup cimport chance_of_proof
-from searchers.tree._leaves cimport Verdict, judge_leaf
+from searchers.tree cimport LeafValue, combine_proofs, evaluate_leaf, win_rate_of_proof
 
-from searchers.tree._reading import Figures
+from searchers.tree.reading import EdgeStats
 
 cdef enum:
-    LONGEST_LINE = 64
-    LEAVES_ENOUGH = 2
-    MOST_REFUSALS = 3
-    LETTER_BYTES = 1 << 16  # a letter that has grown to this takes no more jobs
+    MAX_PV_LENGTH = 64
+    MAX_WAITING_LEAVES = 2
+    MAX_REFUSALS = 3
+    MESSAGE_BYTES = 1 << 16  # a message that has grown to this takes no more jobs
     STRIDE = 7919  # a prime above MAX_MOVES, so that steps of this length visit every move once
 
 
@@ -49,7 +48,7 @@ cdef inline int home_of(Plan plan, uint64_t key) noexcept nogil:
     return scale_down(key ^ plan.root_key, plan.ranks)
 
 
-cdef void stand_at(Plan plan, const Job* job) noexcept nogil:
+cdef void replay_path(Plan plan, const Job* job) noexcept nogil:
     """Bring the game to the end of a job's path. These moves have been counted once, so they go to another meter."""
     cdef Meter* meter = plan.game.meter
     cdef int shared = 0
@@ -69,7 +68,7 @@ cdef inline Step* extend_path(Plan plan, Job* job, const Node* node, int index) 
     cdef Step* step = &job.path[job.depth]
     step.key, step.index, step.move = node.key, index, edges_of(node)[index].move
     job.depth += 1
-    stand_at(plan, job)
+    replay_path(plan, job)
     job.to = home_of(plan, plan.game.key())
     return step
 
@@ -98,14 +97,14 @@ cdef void search(Rank rank, Plan plan, Job* job) noexcept nogil:
     """At a position's home: choose a move, and leave a virtual loss on it."""
     cdef int span
     rank.searches += 1
-    stand_at(plan, job)
+    replay_path(plan, job)
     cdef Node* node = rank.store.find(plan.game.key())
-    job.errand, job.refusals = PLAY, 0
+    job.type, job.refusals = PLAY, 0
     # The rules come before the node, because a repetition ends this path and not the others.
     if job.depth == MAX_TREE_DEPTH or (job.depth and plan.game.outcome(&span) != NO_SCORE):
         return
     if node and node.proof != NO_SCORE:
-        turn_back(rank, job, Verdict(chance_of_proof(node.proof), node.proof))
+        finish_playout(rank, job, LeafValue(win_rate_of_proof(node.proof), node.proof))
         return
     cdef Choice choice
     cdef Node* wider = NULL if node and node.count == node.moves else with_new_edge(rank, node)
@@ -116,13 +115,13 @@ cdef void search(Rank rank, Plan plan, Job* job) noexcept nogil:
     else:
         return
     cdef Edge* edge = &edges_of(node)[choice.index]
-    set_terms(extend_path(plan, job, node, choice.index), edge, choice, plan.leases)
-    if edge.tally.visits + edge.pending:
-        job.errand = SEARCH
+    set_threshold(extend_path(plan, job, node, choice.index), edge, choice, plan.leases)
+    if edge.tally.visits + edge.virtual_loss:
+        job.type = SEARCH
     else:
         # A position gets its node at the second visit, so the first has no reason to travel.
         job.to = rank.number
-    edge.pending += 1
+    edge.virtual_loss += 1
     node.visits += 1
     count_node(plan.game.meter)
     rank.deepest = max(rank.deepest, job.depth)
@@ -130,7 +129,7 @@ cdef void search(Rank rank, Plan plan, Job* job) noexcept nogil:
 
 cdef inline bint takes_leaf(Rank rank, Job* job) noexcept nogil:
     """A rank with leaves enough passes the next one on. So none runs dry, and the home of a busy node is spared."""
-    if rank.leaves.length < LEAVES_ENOUGH or job.refusals == MOST_REFUSALS or rank.plan.ranks == 1:
+    if rank.leaves.length < MAX_WAITING_LEAVES or job.refusals == MAX_REFUSALS or rank.plan.ranks == 1:
         return True
     job.refusals += 1
     job.to = scale_down(next_random(&rank.seed), rank.plan.ranks - 1)
@@ -138,89 +137,81 @@ cdef inline bint takes_leaf(Rank rank, Job* job) noexcept nogil:
     return False
 
 
-cdef Verdict judge(Rank rank, Job* job) noexcept nogil:
-    stand_at(rank.plan, job)
+cdef LeafValue value_leaf(Rank rank, Job* job) noexcept nogil:
+    replay_path(rank.plan, job)
     cdef int span = 0, outcome = rank.plan.game.outcome(&span)
     if outcome == NO_SCORE:
-        return judge_leaf(rank.plan.game, &rank.plan.parts, &rank.seed)
+        return evaluate_leaf(rank.plan.game, &rank.plan.parts, &rank.seed)
     # A result that depends on the path counts, but proves nothing.
-    return Verdict(chance_of_proof(outcome), NO_SCORE if span else outcome)
+    return LeafValue(win_rate_of_proof(outcome), NO_SCORE if span else outcome)
 
 
 # Coming back
 
-cdef inline void send_up(Rank rank, Job* job, Tally news, int proof) noexcept nogil:
-    """`news` and `proof` are for the side to move at the end of the path."""
-    job.errand, job.to = REPORT, home_of(rank.plan, job.path[job.depth - 1].key)
-    job.news = Tally(news.visits, news.visits - news.wins)
+cdef inline void send_up(Rank rank, Job* job, Tally results, int proof) noexcept nogil:
+    """`results` and `proof` are for the side to move at the end of the path."""
+    job.type, job.to = REPORT, home_of(rank.plan, job.path[job.depth - 1].key)
+    job.results = Tally(results.visits, results.visits - results.wins)
     job.proof = NO_SCORE if proof == NO_SCORE else <int>one_ply_earlier(proof)
 
 
-cdef void turn_back(Rank rank, Job* job, Verdict verdict) noexcept nogil:
+cdef void finish_playout(Rank rank, Job* job, LeafValue leaf) noexcept nogil:
     rank.playouts += 1
-    rank.wins += 1 - verdict.chance if job.depth % 2 else verdict.chance
-    job.resume = level_to_resume(job, 1 - verdict.chance) if rank.plan.parts.depth_first else 0
-    send_up(rank, job, Tally(1, verdict.chance), verdict.proof)
+    rank.wins += 1 - leaf.win_rate if job.depth % 2 else leaf.win_rate
+    job.resume = level_to_resume(job, 1 - leaf.win_rate) if rank.plan.parts.depth_first else 0
+    send_up(rank, job, Tally(1, leaf.win_rate), leaf.proof)
 
 
-cdef inline void give_up(Rank rank, Job* job) noexcept nogil:
+cdef inline void abandon(Rank rank, Job* job) noexcept nogil:
     job.resume = 0
     send_up(rank, job, Tally(0, 0), NO_SCORE)
 
 
 cdef int proof_of(const Node* node) noexcept nogil:
-    """One winning move proves a node. Anything less needs all of them."""
-    cdef int i, best = -MATE
-    cdef bint complete = node.count == node.moves
-    for i in range(node.count):
-        if edges_of(node)[i].proof == NO_SCORE:
-            complete = False
-        else:
-            best = max(best, edges_of(node)[i].proof)
-    return best if complete or best > DRAW else NO_SCORE
+    return combine_proofs(&edges_of(node).proof, sizeof(Edge), node.count, node.count == node.moves)
 
 
 cdef void report(Rank rank, Job* job) noexcept nogil:
-    """At a node's home: trade the virtual loss for the news. A job that climbs on takes all that the node holds."""
+    """At a node's home: trade the virtual loss for the results. A job that climbs on takes all that the node holds."""
     rank.reports += 1
     job.depth -= 1
     cdef Node* node = rank.store.find(job.path[job.depth].key)
     cdef Edge* edge = &edges_of(node)[job.path[job.depth].index]
-    edge.pending -= 1
-    node.visits += job.news.visits - 1
-    add(&edge.tally, job.news)
+    edge.virtual_loss -= 1
+    node.visits += job.results.visits - 1
+    add(&edge.tally, job.results)
     if job.proof != NO_SCORE and edge.proof == NO_SCORE:
         edge.proof = job.proof
         node.proof = proof_of(node)
-    job.errand = SEARCH
+    job.type = SEARCH
     if job.depth:
-        add(&node.held, job.news)
+        add(&node.held, job.results)
         if job.depth > job.resume or node.proof != NO_SCORE or rank.recalled:
             send_up(rank, job, node.held, node.proof)
             node.held = Tally(0, 0)
 
 
-cdef inline void add(Tally* tally, Tally news) noexcept nogil:
-    tally.visits += news.visits
-    tally.wins += news.wins
+cdef inline void add(Tally* tally, Tally results) noexcept nogil:
+    tally.visits += results.visits
+    tally.wins += results.wins
 
 
-# The line to show
+# The principal variation (PV)
 
-cdef void scout(Rank rank, Job* job) noexcept nogil:
-    stand_at(rank.plan, job)
+cdef void trace_pv(Rank rank, Job* job) noexcept nogil:
+    replay_path(rank.plan, job)
     cdef Node* node = rank.store.find(rank.plan.game.key())
     cdef int i, span, best = 0
-    if not node or job.depth == LONGEST_LINE or rank.plan.game.outcome(&span) != NO_SCORE:
-        job.errand, job.to = LINE, 0
+    if not node or job.depth == MAX_PV_LENGTH or rank.plan.game.outcome(&span) != NO_SCORE:
+        job.type, job.to = PV_REPLY, 0
         return
     for i in range(node.count):
-        if standing(&edges_of(node)[i]) > standing(&edges_of(node)[best]):
+        if preference(&edges_of(node)[i]) > preference(&edges_of(node)[best]):
             best = i
     extend_path(rank.plan, job, node, best)
 
 
-cdef inline double standing(const Edge* edge) noexcept nogil:
+cdef inline double preference(const Edge* edge) noexcept nogil:
     return edge.tally.visits if edge.proof == NO_SCORE or edge.proof == DRAW else edge.proof * 1e12
 
 
@@ -235,7 +226,7 @@ cdef inline void release(Queue* queue) noexcept nogil:
 
 @cython.final
 cdef class Rank:
-    """One rank's part in one search. It empties the store. Rank 0 must `plant` the root."""
+    """One rank's part in one search. It empties the store. Rank 0 must call `set_root`."""
 
     def __cinit__(self, Plan plan not None, int number, Store store not None, seed):
         if not 0 <= number < plan.ranks:
@@ -247,25 +238,25 @@ cdef class Rank:
     def __dealloc__(self):
         release(&self.leaves)
         release(&self.outbox)
-        release(&self.lines)
+        release(&self.pv_replies)
         release(&self.spare)
 
     cdef void handle(self, Job* job) noexcept nogil:
         while job.to == self.number:
-            if job.errand == REPORT:
+            if job.type == REPORT:
                 report(self, job)
-            elif job.errand == SCOUT:
-                scout(self, job)
-            elif job.errand == LINE:
-                push(&self.lines, job)
+            elif job.type == PV_QUERY:
+                trace_pv(self, job)
+            elif job.type == PV_REPLY:
+                push(&self.pv_replies, job)
                 return
             elif not job.depth and (self.recalled or root_of(self).proof != NO_SCORE):
                 self.jobs_out -= 1
                 push(&self.spare, job)
                 return
             elif self.recalled:
-                give_up(self, job)
-            elif job.errand == SEARCH:
+                abandon(self, job)
+            elif job.type == SEARCH:
                 search(self, self.plan, job)
             elif takes_leaf(self, job):
                 push(&self.leaves, job)
@@ -275,29 +266,29 @@ cdef class Rank:
     cdef void play_leaf(self) noexcept nogil:
         cdef Job* job = pop(&self.leaves)
         cdef int64_t began = microseconds() if self.plan.playout_microseconds else 0
-        cdef Verdict verdict = judge(self, job)
+        cdef LeafValue leaf = value_leaf(self, job)
         while began and microseconds() < began + self.plan.playout_microseconds:
             pass
         if stopped(self.plan.game.meter):
-            give_up(self, job)
+            abandon(self, job)
         else:
-            turn_back(self, job, verdict)
+            finish_playout(self, job, leaf)
         self.handle(job)
 
     cdef Job* new_job(self) except NULL:
         cdef Job* job = pop(&self.spare) if self.spare.length else <Job*>malloc(sizeof(Job))
         if not job:
             raise MemoryError("no memory for a job")
-        job.to, job.errand, job.depth = self.number, SEARCH, 0
+        job.to, job.type, job.depth = self.number, SEARCH, 0
         return job
 
-    def plant(self, root_moves=None):
+    def set_root(self, root_moves=None):
         """Make the root, with all its edges and what the rules say of each, and send out the jobs."""
         cdef Game game = self.plan.game
         cdef move_t[MAX_MOVES] moves
         cdef int i, span, outcome, count = game.moves(moves) if root_moves is None else min(len(root_moves), MAX_MOVES)
         if self.number or not count or self.store.nodes:
-            raise ValueError("only rank 0 plants a root, once, and it needs a move")
+            raise ValueError("only rank 0 sets a root, once, and it needs a move")
         for i in range(0 if root_moves is None else count):
             moves[i] = root_moves[i]
         cdef Node* root = self.store.add(self.plan.root_key, count, count)
@@ -316,36 +307,36 @@ cdef class Rank:
         for _ in range(self.plan.jobs):
             self.handle(self.new_job())
 
-    def receive(self, const unsigned char[::1] letter not None):
+    def receive(self, const unsigned char[::1] message not None):
         cdef Py_ssize_t size, start = 0
         cdef Job* job
-        while start < len(letter):
+        while start < len(message):
             job = self.new_job()
-            size = min(packed_size(job, 0), len(letter) - start)
-            memcpy(packed(job), &letter[start], size)
+            size = min(packed_size(job, 0), len(message) - start)
+            memcpy(packed(job), &message[start], size)
             size = packed_size(job, job.depth)
-            if job.depth > MAX_TREE_DEPTH or start + size > len(letter):
+            if job.depth > MAX_TREE_DEPTH or start + size > len(message):
                 push(&self.spare, job)
-                raise ValueError("a letter is cut short")
-            memcpy(packed(job), &letter[start], size)
+                raise ValueError("a message is cut short")
+            memcpy(packed(job), &message[start], size)
             self.handle(job)
             start += size
 
-    def letters(self):
-        """Empty the outbox into (rank, letter) pairs. The jobs for one rank share a letter."""
+    def messages(self):
+        """Empty the outbox into (rank, message) pairs. The jobs for one rank share a message."""
         cdef Job* job
-        cdef list letters = []
-        cdef dict open_letters = {}
-        cdef bytearray letter
+        cdef list messages = []
+        cdef dict open_messages = {}
+        cdef bytearray message
         while self.outbox.length:
             job = pop(&self.outbox)
             push(&self.spare, job)
-            letter = open_letters.get(job.to)
-            if letter is None or len(letter) >= LETTER_BYTES:
-                letter = open_letters[job.to] = bytearray()
-                letters.append((job.to, letter))
-            letter += packed(job)[:packed_size(job, job.depth)]
-        return letters
+            message = open_messages.get(job.to)
+            if message is None or len(message) >= MESSAGE_BYTES:
+                message = open_messages[job.to] = bytearray()
+                messages.append((job.to, message))
+            message += packed(job)[:packed_size(job, job.depth)]
+        return messages
 
     def play(self, int64_t for_microseconds, int64_t last_node=1 << 62):
         """At least one leaf. Returns False if there is none, and lets another process have the core."""
@@ -372,42 +363,42 @@ cdef class Rank:
         """Moves made by this rank."""
         return self.plan.game.meter.nodes
 
-    # For rank 0, once it has planted the root.
+    # For rank 0, once it has set the root.
 
     @property
     def is_proven(self):
         cdef Node* root = root_of(self)
         return root != NULL and root.proof != NO_SCORE
 
-    def root_figures(self):
+    def root_stats(self):
         """Of each root move, as the root knows them now."""
         cdef Node* root = root_of(self)
         cdef Edge edge
-        figures = {}
+        stats = {}
         for edge in edges_of(root)[:root.count if root else 0]:
             value = edge.tally.wins / edge.tally.visits if edge.tally.visits else 0.5
             proof = None if edge.proof == NO_SCORE else edge.proof
-            figures[self.plan.game.describe(edge.move)] = Figures(edge.tally.visits, value, proof)
-        return figures
+            stats[self.plan.game.describe(edge.move)] = EdgeStats(edge.tally.visits, value, proof)
+        return stats
 
-    def send_scout(self, move):
+    def request_pv(self, move):
         cdef Node* root = root_of(self)
         cdef Job* job
         cdef int i
         for i in range(root.count if root else 0):
             if self.plan.game.describe(edges_of(root)[i].move) == move:
                 job = self.new_job()
-                job.errand = SCOUT
+                job.type = PV_QUERY
                 extend_path(self.plan, job, root, i)
                 self.handle(job)
 
-    def scouted_lines(self):
+    def received_pvs(self):
         """Those that have come back since the last call, by their first move."""
         cdef Job* job
         cdef int i
         lines = {}
-        while self.lines.length:
-            job = pop(&self.lines)
+        while self.pv_replies.length:
+            job = pop(&self.pv_replies)
             push(&self.spare, job)
             line = tuple([self.plan.game.describe(job.path[i].move) for i in range(job.depth)])
             lines[line[0]] = line

@@ -11,7 +11,7 @@ from searchers.tds._jobs cimport Tally
 
 cdef struct Edge:  # for the side that plays the move
     Tally tally
-    int32_t pending  # jobs now under it: its virtual losses
+    int32_t virtual_loss  # the jobs now under it
     move_t move
     int16_t proof  # a score, or NO_SCORE
 

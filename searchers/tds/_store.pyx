@@ -8,7 +8,7 @@ from cython_ext.score cimport NO_SCORE
 from cython_ext.system cimport map_pages, unmap_pages
 
 cdef enum:
-    SMALLEST = 1 << 15  # bytes, with room for any root
+    MIN_BYTES = 1 << 15  # with room for any root
     BYTES_PER_SLOT = 56  # in all; the smallest node takes 64, so a quarter of the slots stays empty
 
 
@@ -47,7 +47,7 @@ cdef class Store:
     """Takes `size` bytes, page by page as they are first used."""
 
     def __cinit__(self, size):
-        self.size = max(SMALLEST, min(size, 1 << 35))
+        self.size = max(MIN_BYTES, min(size, 1 << 35))
         self.slots = <Slot*>map_pages(self.size)
         if not self.slots:
             raise MemoryError("no memory for the tree")
@@ -61,7 +61,7 @@ cdef class Store:
 
     def audit(self):
         """The virtual losses on all edges, and the results that all nodes hold. A full gathering leaves none."""
-        cdef int64_t pending = 0, held = 0
+        cdef int64_t virtual_loss = 0, held = 0
         cdef uint64_t number
         cdef Node* node
         cdef int i
@@ -70,8 +70,8 @@ cdef class Store:
                 node = node_in(self, &self.slots[number])
                 held += node.held.visits
                 for i in range(node.count):
-                    pending += abs(edges_of(node)[i].pending)
-        return pending, held
+                    virtual_loss += abs(edges_of(node)[i].virtual_loss)
+        return virtual_loss, held
 
     cdef void clear(self) noexcept nogil:
         self.stamp += 1

@@ -10,21 +10,22 @@ from cython_ext import Move, TranspositionTable
 from searchers.communicator import Communicator, Distributed, NullCommunicator
 from searchers.limits import Line
 from searchers.options import Spin
+from searchers.policy import WithPolicy
 from searchers.tds._rank import Plan, Rank
 from searchers.tds._store import Store
-from searchers.tds.rounds import Rounds
+from searchers.tds.loop import RankLoop
 from searchers.thread import SearchThread
-from searchers.tree._reading import score_of, standing
-from searchers.tree._shogi import Shogi
 from searchers.tree.mix import OPTIONS, Mix
 from searchers.tree.presets import DepthFirstUct, Uct
+from searchers.tree.reading import preference, score_of
 from searchers.tree.searcher import depth_after, nodes_for
+from searchers.tree.shogi_game import Shogi
 
 JOBS_PER_RANK = 4
 _REPORT_MS = 20.0
 
 
-class TdsUct(Distributed):
+class TdsUct(WithPolicy, Distributed):
     """Every playout is reported to the root."""
 
     name = "tds-uct"
@@ -44,7 +45,7 @@ class TdsUct(Distributed):
         self._table: TranspositionTable | None = None
 
     def clear(self) -> None:
-        self._game = Shogi()
+        self._game = Shogi(self._move_policy)
 
     def think(self, main: SearchThread) -> Move:
         return self._think_with(main, NullCommunicator())
@@ -57,13 +58,13 @@ class TdsUct(Distributed):
         rank = Rank(
             plan, communicator.rank, self._store_beside(main.table), hash((main.limits.seed, main.root_pos.key))
         )
-        rounds = Rounds(rank, communicator, nodes_for(main.limits.depth) // communicator.ranks)
+        loop = RankLoop(rank, communicator, nodes_for(main.limits.depth) // communicator.ranks)
         if communicator.rank == 0:
-            rank.plant(root_moves)
-            return _lead(main, rank, rounds, communicator.ranks)
-        while not (main.should_stop() or rounds.are_over):
-            rounds.make_one()
-        rounds.resign()
+            rank.set_root(root_moves)
+            return _run_root(main, rank, loop, communicator.ranks)
+        while not (main.should_stop() or loop.is_over):
+            loop.run_round()
+        loop.announce_stop()
         return main.root_moves[0]
 
     def _store_beside(self, table: TranspositionTable) -> Store:
@@ -80,23 +81,23 @@ class TdsDepthFirstUct(TdsUct):
     mix = DepthFirstUct.mix
 
 
-def _lead(main: SearchThread, rank: Rank, rounds: Rounds, ranks: int) -> Move:
+def _run_root(main: SearchThread, rank: Rank, loop: RankLoop, ranks: int) -> Move:
     """The move comes from what the root knows when the time is up. No job is called home."""
-    next_report, scouted = _REPORT_MS, dict[Move, tuple[Move, ...]]()
+    next_report, pvs = _REPORT_MS, dict[Move, tuple[Move, ...]]()
 
     def report() -> Move:
-        figures = rank.root_figures()
-        best: list[Move] = sorted(figures, key=lambda move: -standing(figures[move], False))[: main.limits.multipv]
+        stats = rank.root_stats()
+        best: list[Move] = sorted(stats, key=lambda move: -preference(stats[move], False))[: main.limits.multipv]
         for move in best:
-            rank.send_scout(move)
-        scouted.update(rank.scouted_lines())
+            rank.request_pv(move)
+        pvs.update(rank.received_pvs())
         depth = depth_after(rank.nodes * ranks, main.limits.depth)
         main.report(
-            *(Line(scouted.get(move, (move,)), score_of(figures[move]), depth, max(1, rank.deepest)) for move in best)
+            *(Line(pvs.get(move, (move,)), score_of(stats[move]), depth, max(1, rank.deepest)) for move in best)
         )
         return best[0]
 
-    while not (rank.is_proven or rounds.are_over or main.should_stop()):
+    while not (rank.is_proven or loop.is_over or main.should_stop()):
         elapsed = main.elapsed_ms
         if elapsed >= (main.limits.optimum_ms or math.inf):
             break
@@ -104,5 +105,5 @@ def _lead(main: SearchThread, rank: Rank, rounds: Rounds, ranks: int) -> Move:
         if not 0 < next_report - elapsed <= _REPORT_MS:
             next_report = elapsed + _REPORT_MS
             report()
-        rounds.make_one()
+        loop.run_round()
     return report()

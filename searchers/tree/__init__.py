@@ -1,7 +1,7 @@
-"""One tree search whose parts can be swapped: UCT, best-first minimax, and all between.
+"""One tree search whose parts can be swapped: Monte Carlo tree search (MCTS), best-first minimax, and all between.
 
-`_walker.pyx` is the loop. Its parts are `_selection.pxd`, `_leaves.pyx` and `_backup.pxd`; `_game.pxd` is all that
-it knows of a game, and `_nodes.pxd` is its memory.
+`_walker.pyx` is the loop. Its parts are `_selection.pxd` (UCT and PUCT), `_leaves.pyx` and `_backup.pxd`; `_game.pxd`
+is all that it knows of a game, and `_nodes.pxd` is its memory.
 """
 
 from searchers.tree.growth import Branch, Growth, TwoPlayerGame, grow

@@ -1,39 +1,28 @@
-# Backup: what a node and an edge learn from the searches that passed through them.
+# Backup (backpropagation): what a node and an edge learn from the searches that passed through them.
 #
 # Threads take no lock here. Counts are exact; two threads that update one mean together may lose a sample of it.
 
 from cython_ext.intrinsics cimport atomic_add_32
-from cython_ext.score cimport DRAW, MATE, NO_SCORE, one_ply_earlier
+from cython_ext.score cimport NO_SCORE, one_ply_earlier
 from searchers.tree._nodes cimport Edge, Node, edges_of
 from searchers.tree._parts cimport Parts
+from searchers.tree._solver cimport combine_proofs, win_rate_of_proof
 
 cdef enum:
-    MOST_VISITS = 2000000000
+    MAX_VISITS = 2000000000
 
 
-cdef inline float chance_of_proof(int proof) noexcept nogil:
-    return 1 if proof > DRAW else 0 if proof < DRAW else 0.5
-
-
-cdef inline void settle(Edge* edge, int proof) noexcept nogil:
-    edge.value = chance_of_proof(proof)
+cdef inline void set_proof(Edge* edge, int proof) noexcept nogil:
+    edge.value = win_rate_of_proof(proof)
     edge.proof = proof
 
 
 cdef inline int proof_of(const Node* node) noexcept nogil:
-    """One winning move proves a node. Anything less needs all of them."""
-    cdef int i, best = -MATE
-    cdef bint complete = True
-    for i in range(node.count):
-        if edges_of(node)[i].proof == NO_SCORE:
-            complete = False
-        else:
-            best = max(best, edges_of(node)[i].proof)
-    return best if complete or best > DRAW else NO_SCORE
+    return combine_proofs(&edges_of(node).proof, sizeof(Edge), node.count, True)
 
 
 cdef inline float best_value(const Node* node) noexcept nogil:
-    """Of the moves tried. Until one has been found that does not lose, the mean is the better guess."""
+    """Of the moves tried. Until one has been found that does not lose, the mean is the better estimate."""
     cdef int i
     cdef float best = 0
     for i in range(node.count):
@@ -42,12 +31,12 @@ cdef inline float best_value(const Node* node) noexcept nogil:
     return best or node.mean
 
 
-cdef inline void revalue(const Parts* parts, Edge* edge, const Node* child) noexcept nogil:
-    """`child` may be NULL."""
+cdef inline void update_value(const Parts* parts, Edge* edge, const Node* child) noexcept nogil:
+    """The mean, the minimax value, or a blend: implicit minimax backups (Lanctot et al., 2014). `child` may be NULL."""
     if child and child.proof != NO_SCORE:
         edge.proof = <int>one_ply_earlier(child.proof)
     if edge.proof != NO_SCORE:
-        edge.value = chance_of_proof(edge.proof)
+        edge.value = win_rate_of_proof(edge.proof)
     elif child and parts.minimax_share > 0:
         edge.value = (1 - parts.minimax_share) * edge.mean + parts.minimax_share * (1 - best_value(child))
     else:
@@ -58,9 +47,9 @@ cdef inline void back_up(
     const Parts* parts, Node* node, Edge* edge, const Node* child, int count, float wins
 ) noexcept nogil:
     """`count` searches went down `edge`, and won `wins` for the side that plays it."""
-    if node.visits < MOST_VISITS and edge.visits < MOST_VISITS:
+    if node.visits < MAX_VISITS and edge.visits < MAX_VISITS:
         edge.mean += (wins - count * edge.mean) / atomic_add_32(&edge.visits, count)
         node.mean += (wins - count * node.mean) / atomic_add_32(&node.visits, count)
-    revalue(parts, edge, child)
+    update_value(parts, edge, child)
     if edge.proof != NO_SCORE:
         node.proof = proof_of(node)

@@ -1,4 +1,4 @@
-# The seam through which the tree sees a game: two sides that move in turn, with no chance and nothing hidden.
+# The interface through which the tree sees a game: two sides that move in turn, with no chance and nothing hidden.
 #
 # Scores are for the side to move, on the scale of cython_ext/score.pxd. An outcome is a proof, and so is
 # a search's score beyond MATE_BOUND.
@@ -29,20 +29,20 @@ cdef class Game:
     cdef uint64_t key(self) noexcept nogil
     cdef float value(self) noexcept nogil
 
-    # These have plain versions, written in terms of the above. A game may know better.
+    # These have default versions, written in terms of the above. A game may know better.
     cdef move_t random_move(self, uint64_t* seed) noexcept nogil  # 0 when there is none
-    cdef void rate(self, const move_t* moves, int count, float* merits) noexcept nogil  # as logarithms of odds
-    # The logarithm of how many times likelier the likeliest move is to be best.
-    cdef void doubt(self, const move_t* moves, int count, float* doubts) noexcept nogil
+    cdef void rate(self, const move_t* moves, int count, float* logits) noexcept nogil  # for priors and playouts
+    # The logarithm of how many times likelier than each the likeliest move is to be best.
+    cdef void policy_gaps(self, const move_t* moves, int count, float* gaps) noexcept nogil
     # Alpha-beta, and quiescence if the game has any. A result of `beta` or more may be a lower bound.
     cdef float search(self, int depth, float beta) noexcept nogil
     cdef object describe(self, move_t move)  # the Python object for a move from here
 
 
-cdef inline float chance_of(float score) noexcept nogil:
+cdef inline float win_rate_of(float score) noexcept nogil:
     return 1 / (1 + expf(-score / SCORE_PER_LOG_ODDS))
 
 
-cdef inline float score_of_chance(float chance) noexcept nogil:
-    chance = max(1e-6, min(chance, 1 - 1e-6))
-    return SCORE_PER_LOG_ODDS * logf(chance / (1 - chance))
+cdef inline float score_of_win_rate(float win_rate) noexcept nogil:
+    win_rate = max(1e-6, min(win_rate, 1 - 1e-6))
+    return SCORE_PER_LOG_ODDS * logf(win_rate / (1 - win_rate))

@@ -1,4 +1,4 @@
-"""The seam's plain versions, and the adapter for a game written in Python."""
+"""The Game interface's default methods, and the adapter for a game written in Python."""
 
 cimport cython
 
@@ -36,15 +36,15 @@ cdef class Game:
         cdef int count = self.moves(moves)
         return moves[scale_down(next_random(seed), count)] if count else 0
 
-    cdef void rate(self, const move_t* moves, int count, float* merits) noexcept nogil:
+    cdef void rate(self, const move_t* moves, int count, float* logits) noexcept nogil:
         cdef int i
         for i in range(count):
-            merits[i] = 0
+            logits[i] = 0
 
-    cdef void doubt(self, const move_t* moves, int count, float* doubts) noexcept nogil:
+    cdef void policy_gaps(self, const move_t* moves, int count, float* gaps) noexcept nogil:
         cdef int i
         for i in range(count):
-            doubts[i] = 0
+            gaps[i] = 0
 
     cdef float search(self, int depth, float beta) noexcept nogil:
         return negamax(self, depth, -INFINITE, beta)
@@ -125,10 +125,10 @@ cdef class PythonGame(Game):
         return NO_SCORE, 0
 
     def _value(self):
-        cdef double chance = self.game.value() if hasattr(self.game, "value") else 0.5
-        if not 0 <= chance <= 1:
-            raise ValueError(f"a value is a chance from 0 to 1, not {chance}")
-        return score_of_chance(chance)
+        cdef double win_rate = self.game.value() if hasattr(self.game, "value") else 0.5
+        if not 0 <= win_rate <= 1:
+            raise ValueError(f"a value is a win rate from 0 to 1, not {win_rate}")
+        return score_of_win_rate(win_rate)
 
     def _key(self):
         # Numbered, and not hashed: Python gives -1 and -2 the same hash.

@@ -15,22 +15,22 @@ from cython_ext.table cimport Table, TranspositionTable
 
 cdef enum:
     UNIT = 8  # nodes are numbered by their offset in units of this many bytes; 0 is no node
-    CERTAIN = 65535
+    PRIOR_SCALE = 65535
 
-cdef struct Edge:  # values are chances of winning for the side that plays the move
+cdef struct Edge:  # values are win rates for the side that plays the move
     float value  # what selection goes by
     float mean
     int32_t visits
     uint32_t child
     move_t move
-    uint16_t prior  # out of CERTAIN
-    int16_t pending  # searches now under it
+    uint16_t prior  # out of PRIOR_SCALE
+    int16_t virtual_loss  # the simulations now under it
     int16_t proof  # a score, or NO_SCORE
 
 cdef struct Node:  # followed by its edges
     uint64_t key
     int32_t visits
-    int32_t pending
+    int32_t virtual_loss
     float mean  # for the side to move
     uint32_t copy  # where it has moved to, once it is in the old half
     int16_t proof
@@ -65,7 +65,7 @@ cdef class Tree:
     cdef Node* find(self, uint64_t key) noexcept nogil
     cdef void publish(self, const Node* node) noexcept nogil
     cdef const Node* peek(self, const Node* node, const Edge* edge) noexcept nogil
-    cdef void plant(self, uint64_t key, const move_t* moves, int count) noexcept nogil
+    cdef void set_root(self, uint64_t key, const move_t* moves, int count) noexcept nogil
 
 
 cdef inline Edge* edges_of(const Node* node) noexcept nogil:

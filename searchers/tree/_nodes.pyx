@@ -4,9 +4,7 @@ cimport cython
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 
-from cython_ext.intrinsics cimport (
-    acquire_fence, atomic_add, load_acquire, release_fence, store_release, swap_acquire,
-)
+from cython_ext.intrinsics cimport acquire_fence, atomic_add, load_acquire, release_fence, store_release, swap_acquire
 from cython_ext.pieces cimport MAX_MOVES
 from cython_ext.score cimport NO_SCORE
 from cython_ext.system cimport map_pages, unmap_pages, yield_core
@@ -16,7 +14,7 @@ from itertools import count as _count
 
 cdef enum:
     ENTRY_DEPTH = 12  # outranks the entries of the leaves' searches
-    SMALLEST_ARENA = 1 << 16
+    MIN_ARENA_BYTES = 1 << 16
 
 # Trees that share a table must not read each other's entries. Only a key's low bits change, not its cluster.
 _salts = _count(0x5EED, 0x9E3779B1)
@@ -28,10 +26,10 @@ cdef inline size_t bytes_of(int count) noexcept nogil:
 
 cdef inline void fill(Node* node, uint64_t key, const move_t* moves, int count) noexcept nogil:
     cdef int i
-    node[0] = Node(key=key, visits=0, pending=0, mean=0.5, copy=0, proof=NO_SCORE, count=count, context=0)
+    node[0] = Node(key=key, visits=0, virtual_loss=0, mean=0.5, copy=0, proof=NO_SCORE, count=count, context=0)
     for i in range(count):
         edges_of(node)[i] = Edge(
-            value=0.5, mean=0.5, visits=0, child=0, move=moves[i], prior=0, pending=0, proof=NO_SCORE
+            value=0.5, mean=0.5, visits=0, child=0, move=moves[i], prior=0, virtual_loss=0, proof=NO_SCORE
         )
 
 
@@ -70,7 +68,7 @@ cdef class Tree:
         self.table_owner, self.table = table, table.table
         table.used = True
         self.salt = next(_salts) & 0xFFFFFFFF
-        self.half_size = min(max(size, SMALLEST_ARENA) // UNIT // 2, (1 << 31) - 1)
+        self.half_size = min(max(size, MIN_ARENA_BYTES) // UNIT // 2, (1 << 31) - 1)
         self.start = 1
         self.arena = <char*>map_pages((2 * self.half_size + 1) * UNIT)
         self.root = <Node*>calloc(1, bytes_of(MAX_MOVES))
@@ -108,15 +106,15 @@ cdef class Tree:
         return node
 
     cdef Node* copy_node(self, const Node* node) noexcept nogil:
-        cdef Node* twin = allocate(self, node.count)
+        cdef Node* clone = allocate(self, node.count)
         cdef int i
-        if twin:
-            memcpy(twin, node, bytes_of(node.count))
+        if clone:
+            memcpy(clone, node, bytes_of(node.count))
             acquire_fence()
-            twin.pending = twin.copy = 0
-            for i in range(twin.count):
-                edges_of(twin)[i].pending = 0
-        return twin
+            clone.virtual_loss = clone.copy = 0
+            for i in range(clone.count):
+                edges_of(clone)[i].virtual_loss = 0
+        return clone
 
     cdef Node* current(self, Node* node) noexcept nogil:
         """The node as it stands in the half in use."""
@@ -124,13 +122,13 @@ cdef class Tree:
             return node
         if load_acquire(&node.copy):
             return node_at(self, node.copy)
-        cdef Node* twin = self.copy_node(node)
-        if twin:
-            forget_current(self, twin)
-            store_release(&node.copy, number_of(self, twin))
-            if not twin.context:
-                self.publish(twin)
-        return twin
+        cdef Node* clone = self.copy_node(node)
+        if clone:
+            forget_current(self, clone)
+            store_release(&node.copy, number_of(self, clone))
+            if not clone.context:
+                self.publish(clone)
+        return clone
 
     cdef Node* find(self, uint64_t key) noexcept nogil:
         """The shared node of a position, in either half, or NULL."""
@@ -166,5 +164,5 @@ cdef class Tree:
             return NULL
         return node_at(self, load_acquire(&node_at(self, number).copy) or number)
 
-    cdef void plant(self, uint64_t key, const move_t* moves, int count) noexcept nogil:
+    cdef void set_root(self, uint64_t key, const move_t* moves, int count) noexcept nogil:
         fill(self.root, key, moves, count)

@@ -19,7 +19,7 @@ cdef enum Exploration:
     GREEDY
     FADING
     ANNEALED
-    PRIORS
+    PUCT
     EVEN
 
 cdef struct Parts:
@@ -33,9 +33,9 @@ cdef struct Parts:
     float minimax_share  # 0 backs up the mean, and 1 the minimax value
     float c
     float margin
-    float neglect
+    float policy_cutoff  # the Mix's `neglect`, or 0 for none
     float temperature
 
 
-cdef inline bint draws_lots(const Parts* parts) noexcept nogil:
+cdef inline bint has_random_leaf(const Parts* parts) noexcept nogil:
     return parts.leaf == PLAYOUT or parts.leaf == CUT_PLAYOUT

@@ -1,33 +1,33 @@
-# What is thought of a node's moves before any is searched.
+# Prior probabilities, for PUCT, and the order in which a node's untried moves are taken.
 
 from libc.math cimport expf
 from libc.stdint cimport uint64_t
 
 from cython_ext.intrinsics cimport next_random, scale_down
 from cython_ext.pieces cimport MAX_MOVES, move_t
-from searchers.tree._game cimport Game, score_of_chance
-from searchers.tree._nodes cimport CERTAIN, Edge, Node, edges_of
-from searchers.tree._parts cimport ALL_CHILDREN, PRIORS, Parts, draws_lots
+from searchers.tree._game cimport Game, score_of_win_rate
+from searchers.tree._nodes cimport PRIOR_SCALE, Edge, Node, edges_of
+from searchers.tree._parts cimport ALL_CHILDREN, PUCT, Parts, has_random_leaf
 
 
 cdef inline void set_priors(Game game, Node* node, float temperature) noexcept nogil:
     """From the moves' values, where scoring `temperature` less leaves 1/e of the prior; at 0, from the game's rules."""
     cdef Edge* edges = edges_of(node)
     cdef move_t[MAX_MOVES] moves
-    cdef float[MAX_MOVES] merits
+    cdef float[MAX_MOVES] logits
     cdef float highest = -1e30, total = 0
     cdef int i
     for i in range(node.count):
-        moves[i], merits[i] = edges[i].move, score_of_chance(edges[i].value) / temperature if temperature else 0
+        moves[i], logits[i] = edges[i].move, score_of_win_rate(edges[i].value) / temperature if temperature else 0
     if not temperature:
-        game.rate(moves, node.count, merits)
+        game.rate(moves, node.count, logits)
     for i in range(node.count):
-        highest = max(highest, merits[i])
+        highest = max(highest, logits[i])
     for i in range(node.count):
-        merits[i] = expf(merits[i] - highest)
-        total += merits[i]
+        logits[i] = expf(logits[i] - highest)
+        total += logits[i]
     for i in range(node.count):
-        edges[i].prior = max(1, <int>(CERTAIN * merits[i] / total))
+        edges[i].prior = max(1, <int>(PRIOR_SCALE * logits[i] / total))
 
 
 cdef inline void shuffle(Node* node) noexcept nogil:
@@ -50,10 +50,11 @@ cdef inline void sort_by_prior(Node* node) noexcept nogil:
 
 
 cdef inline void order_edges(Game game, const Parts* parts, Node* node) noexcept nogil:
-    """Untried moves are taken in turn, unless priors weigh them. The order depends on the position alone."""
-    if parts.exploration == PRIORS:
-        set_priors(game, node, parts.temperature if parts.expansion == ALL_CHILDREN and not draws_lots(parts) else 0)
-    elif draws_lots(parts):
+    """Untried moves are taken in turn, unless PUCT weighs them. The order depends on the position alone."""
+    cdef bint has_values = parts.expansion == ALL_CHILDREN and not has_random_leaf(parts)
+    if parts.exploration == PUCT:
+        set_priors(game, node, parts.temperature if has_values else 0)
+    elif has_random_leaf(parts):
         shuffle(node)
     elif parts.expansion != ALL_CHILDREN:
         set_priors(game, node, 0)

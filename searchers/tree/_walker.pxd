@@ -13,7 +13,7 @@ cdef struct Level:  # of the path from the root
     Node* node  # NULL at a leaf that has none
     Edge* edge  # taken from it
     Tally unreported  # results that the edge has yet to be told of
-    # For depth-first search: the race between this edge and the runner-up, kept up to date without the node.
+    # For depth-first UCT: the statistics of this edge and the runner-up, kept up to date without the node.
     int node_visits
     Tally best
     Tally second  # its visits are -1 if there is none

@@ -1,4 +1,4 @@
-"""One thread's walk: down the tree to a leaf, and back up with what it is worth. Start at `simulate`."""
+"""One thread's simulations: selection, expansion, leaf evaluation and backup. Start at `simulate`."""
 
 cimport cython
 from libc.stdint cimport uint32_t
@@ -8,46 +8,47 @@ from cython_ext.pieces cimport MAX_MOVES, move_t
 from cython_ext.score cimport NO_SCORE, one_ply_earlier
 from cython_ext.system cimport microseconds, yield_core
 from searchers.thread cimport Budget, poll, stopped, time_spent
-from searchers.tree._backup cimport back_up, chance_of_proof, proof_of, revalue, settle
-from searchers.tree._game cimport chance_of
-from searchers.tree._leaves cimport Verdict, judge_children, judge_leaf
+from searchers.tree._backup cimport back_up, proof_of, set_proof, update_value
+from searchers.tree._game cimport win_rate_of
+from searchers.tree._leaves cimport LeafValue, evaluate_children, evaluate_leaf
 from searchers.tree._nodes cimport edges_of, node_at, number_of
 from searchers.tree._parts cimport ALL_CHILDREN, ANNEALED, NEVER
 from searchers.tree._priors cimport order_edges
-from searchers.tree._selection cimport curiosity, select, ucb1, weight_at
+from searchers.tree._selection cimport exploration_constant, exploration_term, select, ucb1
+from searchers.tree._solver cimport win_rate_of_proof
 
-cdef enum:  # in place of a chance
+cdef enum:  # in place of a win rate
     GO_ON = -1  # the walk stands on a node, and goes further down
     GIVE_UP = -2  # the search is stopped, the half is full, or the path has been replaced
 
 
 # Going down
 
-cdef inline void add_pending(Walker walker, Level* level, int searches) noexcept nogil:
+cdef inline void add_virtual_loss(Walker walker, Level* level, int searches) noexcept nogil:
     if walker.shares_tree:
-        atomic_add_16(&level.edge.pending, searches)
-        atomic_add_32(&level.node.pending, searches)
+        atomic_add_16(&level.edge.virtual_loss, searches)
+        atomic_add_32(&level.node.virtual_loss, searches)
 
 
 cdef inline Tally tally_of(const Edge* edge) noexcept nogil:
-    return Tally(edge.visits + edge.pending, edge.value * edge.visits) if edge else Tally(-1, 0)
+    return Tally(edge.visits + edge.virtual_loss, edge.value * edge.visits) if edge else Tally(-1, 0)
 
 
 cdef inline bint step_down(Walker walker) noexcept nogil:
     """False if the node has no open edge."""
     cdef Level* level = &walker.path[walker.level]
-    cdef float weight = weight_at(&walker.parts, walker.level, walker.progress)
-    cdef Edge* rival
+    cdef float weight = exploration_constant(&walker.parts, walker.level, walker.progress)
+    cdef Edge* runner_up
     level.edge = select(&walker.parts, level.node, weight, NULL)
     if not level.edge:
         return False
     level.unreported = Tally(0, 0)
     if walker.parts.depth_first:
         level.node_visits, level.best = level.node.visits, tally_of(level.edge)
-        # An untried move has no figures to race with: after one playout, choose again.
-        rival = select(&walker.parts, level.node, weight, level.edge) if level.edge.visits else level.edge
-        level.second = tally_of(rival)
-    add_pending(walker, level, 1)
+        # An untried move has no statistics to compare: after one playout, choose again.
+        runner_up = select(&walker.parts, level.node, weight, level.edge) if level.edge.visits else level.edge
+        level.second = tally_of(runner_up)
+    add_virtual_loss(walker, level, 1)
     walker.game.play(level.edge.move)
     walker.level += 1
     walker.path[walker.level].node = NULL
@@ -55,16 +56,19 @@ cdef inline bint step_down(Walker walker) noexcept nogil:
     return True
 
 
-cdef bint keep_off_other_paths(Walker walker, int span) noexcept nogil:
-    """A repetition belongs to this path alone. Returns True if no other path shares the nodes within its span.
+cdef bint isolate_cycle(Walker walker, int span) noexcept nogil:
+    """Graph history interaction (GHI): a repetition holds on this path alone.
 
-    Otherwise it gives this path copies of them, and the walk must start again. In P-Q-R-P, the draw is stored on
-    R's edge, and reaches Q's. Another path may come to Q or R without P, so P is linked to a copy of Q with a
-    context of 1, and that to a copy of R with a context of 2. P stays shared: every path to it has the cycle.
+    Returns True if no other path shares the nodes within its span. Otherwise it gives this path copies of them, and
+    the walk must start again.
+
+    In P-Q-R-P, the draw is stored on R's edge, and reaches Q's. Another path may come to Q or R without P, so P is
+    linked to a copy of Q with a context of 1, and that to a copy of R with a context of 2. P stays shared: every path
+    to it has the cycle.
     """
     cdef int top = max(0, walker.level - span), bottom = walker.level, number
     cdef Level* level
-    cdef Node* twin
+    cdef Node* clone
     for number in range(top + 1, bottom):
         if walker.path[number].node.context < number - top:
             break
@@ -74,25 +78,25 @@ cdef bint keep_off_other_paths(Walker walker, int span) noexcept nogil:
     for number in range(top + 1, bottom):
         level = &walker.path[number]
         if level.node.context < number - top:
-            twin = walker.tree.copy_node(level.node)
-            if not twin:
+            clone = walker.tree.copy_node(level.node)
+            if not clone:
                 break
-            twin.context = number - top
-            store_release(&level[-1].edge.child, number_of(walker.tree, twin))
-            level.edge = edges_of(twin) + (level.edge - edges_of(level.node))
+            clone.context = number - top
+            store_release(&level[-1].edge.child, number_of(walker.tree, clone))
+            level.edge = edges_of(clone) + (level.edge - edges_of(level.node))
     return False
 
 
 cdef float expand(Walker walker, Edge* edge) noexcept nogil:
-    """Make the position's node. The walk ends here if all its children are judged at once."""
+    """Make the position's node. The walk ends here if all its children are evaluated at once."""
     cdef move_t[MAX_MOVES] moves
     cdef Node* node = walker.tree.new_node(walker.game.key(), moves, walker.game.moves(moves))
-    cdef float chance = GO_ON
+    cdef float win_rate = GO_ON
     if not node:
         return GIVE_UP
     if walker.parts.expansion == ALL_CHILDREN:
-        chance = judge_children(walker.game, &walker.parts, &walker.seed, node, False).chance
-        node.visits, node.mean = 1, chance
+        win_rate = evaluate_children(walker.game, &walker.parts, &walker.seed, node, False).win_rate
+        node.visits, node.mean = 1, win_rate
     else:
         node.visits, node.mean = edge.visits, 1 - edge.mean
     if stopped(walker.game.meter):
@@ -101,7 +105,7 @@ cdef float expand(Walker walker, Edge* edge) noexcept nogil:
     walker.tree.publish(node)
     walker.nodes_made += 1
     link(walker, edge, node)
-    return chance
+    return win_rate
 
 
 cdef inline void link(Walker walker, Edge* edge, Node* node) noexcept nogil:
@@ -110,32 +114,32 @@ cdef inline void link(Walker walker, Edge* edge, Node* node) noexcept nogil:
         store_release(&edge.child, number_of(walker.tree, node))
 
 
-cdef inline float judge(Walker walker, Edge* edge) noexcept nogil:
-    cdef Verdict verdict = judge_leaf(walker.game, &walker.parts, &walker.seed)
+cdef inline float value_leaf(Walker walker, Edge* edge) noexcept nogil:
+    cdef LeafValue leaf = evaluate_leaf(walker.game, &walker.parts, &walker.seed)
     if stopped(walker.game.meter):
         return GIVE_UP
-    if verdict.proof != NO_SCORE:
-        settle(edge, <int>one_ply_earlier(verdict.proof))
-    return verdict.chance
+    if leaf.proof != NO_SCORE:
+        set_proof(edge, <int>one_ply_earlier(leaf.proof))
+    return leaf.win_rate
 
 
 cdef float arrive(Walker walker) noexcept nogil:
-    """After a step down: the chance of the side to move if the walk ends here, or else GO_ON or GIVE_UP."""
+    """After a step down: the win rate of the side to move if the walk ends here, or else GO_ON or GIVE_UP."""
     cdef Edge* edge = walker.path[walker.level - 1].edge
     if edge.proof != NO_SCORE:
-        return 1 - chance_of_proof(edge.proof)
+        return 1 - win_rate_of_proof(edge.proof)
     cdef int span = 0, outcome = walker.game.outcome(&span)
     if outcome != NO_SCORE:
-        if span and not keep_off_other_paths(walker, span):
+        if span and not isolate_cycle(walker, span):
             return GIVE_UP
-        settle(edge, <int>one_ply_earlier(outcome))
-        return chance_of_proof(outcome)
+        set_proof(edge, <int>one_ply_earlier(outcome))
+        return win_rate_of_proof(outcome)
     if walker.level == MAX_TREE_DEPTH:
-        return chance_of(walker.game.value())
+        return win_rate_of(walker.game.value())
 
     cdef uint32_t number = load_acquire(&edge.child)
     if not number and (edge.visits < walker.parts.expand_after or walker.parts.expansion == NEVER):
-        return judge(walker, edge)
+        return value_leaf(walker, edge)
     cdef Node* node = node_at(walker.tree, number) if number else walker.tree.find(walker.game.key())
     if not node:
         return expand(walker, edge)
@@ -147,18 +151,18 @@ cdef float arrive(Walker walker) noexcept nogil:
 
 
 cdef float descend(Walker walker) noexcept nogil:
-    """Go down to a leaf. Returns the chance of the side to move there, or GIVE_UP."""
+    """Go down to a leaf. Returns the win rate of the side to move there, or GIVE_UP."""
     cdef Node* node
-    cdef float chance = GO_ON
-    while chance == GO_ON:
+    cdef float win_rate = GO_ON
+    while win_rate == GO_ON:
         node = walker.path[walker.level].node
         if stopped(walker.game.meter):
             return GIVE_UP
         if node.proof != NO_SCORE or not step_down(walker):
             node.proof = proof_of(node)
-            return chance_of_proof(node.proof) if walker.level and node.proof != NO_SCORE else GIVE_UP
-        chance = arrive(walker)
-    return chance
+            return win_rate_of_proof(node.proof) if walker.level and node.proof != NO_SCORE else GIVE_UP
+        win_rate = arrive(walker)
+    return win_rate
 
 
 # Coming back
@@ -166,55 +170,56 @@ cdef float descend(Walker walker) noexcept nogil:
 cdef void climb_to(Walker walker, int top) noexcept nogil:
     """Tell each edge on the way of the results under it, and hand them on to the level above."""
     cdef Level* level
-    cdef Tally news
+    cdef Tally results
     while walker.level > top:
         walker.game.undo()
         walker.level -= 1
         walker.levels_climbed += 1
         level = &walker.path[walker.level]
-        news = level.unreported
-        if news.visits:
-            back_up(&walker.parts, level.node, level.edge, level[1].node, news.visits, news.wins)
+        results = level.unreported
+        if results.visits:
+            back_up(&walker.parts, level.node, level.edge, level[1].node, results.visits, results.wins)
             if walker.level:
-                level[-1].unreported.visits += news.visits
-                level[-1].unreported.wins += news.visits - news.wins
-        add_pending(walker, level, -1)
+                level[-1].unreported.visits += results.visits
+                level[-1].unreported.wins += results.visits - results.wins
+        add_virtual_loss(walker, level, -1)
 
 
 cdef inline bint is_overtaken(Walker walker, int number) noexcept nogil:
     cdef Level* level = &walker.path[number]
     if level.second.visits <= 0:
         return level.second.visits == 0
-    cdef float curious = curiosity(weight_at(&walker.parts, number, walker.progress), level.node_visits)
+    cdef float weight = exploration_constant(&walker.parts, number, walker.progress)
+    cdef float exploration = exploration_term(weight, level.node_visits)
     return (
-        ucb1(level.second.wins / level.second.visits, level.second.visits, 0, curious)
-        > ucb1(level.best.wins / level.best.visits, level.best.visits, 0, curious)
+        ucb1(level.second.wins / level.second.visits, level.second.visits, 0, exploration)
+        > ucb1(level.best.wins / level.best.visits, level.best.visits, 0, exploration)
     )
 
 
-cdef int level_to_resume(Walker walker, float chance) noexcept nogil:
-    """Depth-first UCT: count the result in every race, and find the one nearest the root that has turned."""
+cdef int level_to_resume(Walker walker, float win_rate) noexcept nogil:
+    """Depth-first UCT: count the result at every level, and find the highest at which the runner-up now leads."""
     cdef int number, resume = walker.level - 1
     cdef Level* level
     for number in range(walker.level - 1, -1, -1):
-        level, chance = &walker.path[number], 1 - chance
+        level, win_rate = &walker.path[number], 1 - win_rate
         level.node_visits += 1
         level.best.visits += 1
-        level.best.wins += chance
+        level.best.wins += win_rate
         if is_overtaken(walker, number):
             resume = number
     return resume
 
 
 cdef void simulate(Walker walker) noexcept nogil:
-    cdef float chance = descend(walker)
-    if chance == GIVE_UP:
+    cdef float win_rate = descend(walker)
+    if win_rate == GIVE_UP:
         climb_to(walker, 0)
         return
     walker.simulations += 1
     walker.path[walker.level - 1].unreported.visits += 1
-    walker.path[walker.level - 1].unreported.wins += 1 - chance
-    climb_to(walker, level_to_resume(walker, chance) if walker.parts.depth_first else 0)
+    walker.path[walker.level - 1].unreported.wins += 1 - win_rate
+    climb_to(walker, level_to_resume(walker, win_rate) if walker.parts.depth_first else 0)
     while walker.level and walker.path[walker.level].node.proof != NO_SCORE:
         climb_to(walker, walker.level - 1)
 
@@ -246,7 +251,7 @@ cdef float progress_of(Walker walker) noexcept nogil:
     return min(1, max(by_time, by_nodes))
 
 
-cdef void adopt(Walker walker, Edge* edge) noexcept nogil:
+cdef void init_root_edge(Walker walker, Edge* edge) noexcept nogil:
     """A root move starts with what the rules say of it, or with what earlier searches learned."""
     cdef int span
     walker.game.play(edge.move)
@@ -254,16 +259,16 @@ cdef void adopt(Walker walker, Edge* edge) noexcept nogil:
     cdef Node* node = walker.tree.find(walker.game.key()) if walker.parts.expansion != NEVER else NULL
     walker.game.undo()
     if outcome != NO_SCORE:
-        settle(edge, <int>one_ply_earlier(outcome))
+        set_proof(edge, <int>one_ply_earlier(outcome))
         edge.visits, edge.mean = 1, edge.value
     elif node:
         edge.child, edge.visits, edge.mean = number_of(walker.tree, node), max(1, node.visits), 1 - node.mean
-        revalue(&walker.parts, edge, node)
+        update_value(&walker.parts, edge, node)
 
 
 @cython.final
 cdef class Walker:
-    """`plant` the root, or let another thread do so; `walk` as often as you like; and always `finish`."""
+    """Call `set_root`, or let another thread do so; `walk` as often as you like; and always `finish`."""
 
     def __cinit__(self, Tree tree not None, Game game not None, mix, seed, bint shares_tree=False):
         self.tree, self.game, self.parts, self.shares_tree = tree, game, mix._parts(), shares_tree
@@ -280,20 +285,20 @@ cdef class Walker:
         self.game.meter.budget.clock_start = microseconds()
         self.game.meter.budget.optimum = max(1, min(int(1000 * milliseconds), 1 << 62))
 
-    def plant(self, root_moves=None):
+    def set_root(self, root_moves=None):
         cdef move_t[MAX_MOVES] moves
         cdef int i, count = self.game.moves(moves) if root_moves is None else min(len(root_moves), MAX_MOVES)
         cdef Node* root = self.tree.root
         for i in range(0 if root_moves is None else count):
             moves[i] = root_moves[i]
         with nogil:
-            self.tree.plant(self.game.key(), moves, count)
+            self.tree.set_root(self.game.key(), moves, count)
             for i in range(count):
-                adopt(self, &edges_of(root)[i])
+                init_root_edge(self, &edges_of(root)[i])
                 root.visits = min(<int64_t>root.visits + edges_of(root)[i].visits, 1 << 30)
             root.proof = proof_of(root)
             if self.parts.expansion == ALL_CHILDREN:
-                root.mean = judge_children(self.game, &self.parts, &self.seed, root, True).chance
+                root.mean = evaluate_children(self.game, &self.parts, &self.seed, root, True).win_rate
             order_edges(self.game, &self.parts, root)
 
     def walk(self, simulations, milliseconds, nodes=None):

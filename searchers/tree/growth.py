@@ -13,20 +13,20 @@ from searchers.limits import Limits
 from searchers.thread import _Search
 from searchers.tree._game import Game, PythonGame
 from searchers.tree._nodes import Tree
-from searchers.tree._reading import Figures, children, standing
-from searchers.tree._shogi import Shogi
 from searchers.tree._walker import Walker
 from searchers.tree.mix import Mix
 from searchers.tree.pgame import PGame
 from searchers.tree.presets import PRESETS
+from searchers.tree.reading import EdgeStats, children, preference
 from searchers.tree.searcher import TreeSearcher
+from searchers.tree.shogi_game import Shogi
 
 # Python sees Ctrl-C only between walks.
 _WALK_MS = 100
 
 
 class TwoPlayerGame(Protocol):
-    """The sides move in turn, so a pass is a move. It may also have `value()`, the mover's chance of winning."""
+    """The sides move in turn, so a pass is a move. It may also have `value()`, the mover's win rate."""
 
     def moves(self) -> Iterable[Any]:
         """In the same order each time. A side without one has lost."""
@@ -43,7 +43,7 @@ class TwoPlayerGame(Protocol):
 
 
 class Branch(NamedTuple):
-    """`value` is the chance of the side that plays `move`; at the root, of the side to move."""
+    """`value` is the win rate of the side that plays `move`; at the root, of the side to move."""
 
     move: Any
     visits: int
@@ -88,19 +88,19 @@ def grow(
     if (simulations is None and milliseconds is None) or (simulations is not None and simulations < 1):
         raise ValueError("give a limit: at least one simulation, or milliseconds")
     table = TranspositionTable(megabytes, TreeSearcher._hash_parts)
-    seam = _behind_seam(game, table, evaluation)
-    walker = Walker(Tree(table), seam, mix, seed)
+    adapter = _as_game(game, table, evaluation)
+    walker = Walker(Tree(table), adapter, mix, seed)
     try:
-        walker.plant()
+        walker.set_root()
         _walk(walker, simulations, milliseconds)
         root = _snapshot(walker, mix._chooses_by_value, branches)
     finally:
-        if isinstance(seam, PythonGame):
-            seam.raise_if_failed()
+        if isinstance(adapter, PythonGame):
+            adapter.raise_if_failed()
     return Growth(root, walker.simulations, walker.nodes_made + 1, max(1, walker.deepest), walker.levels_climbed)
 
 
-def _behind_seam(game: Any, table: TranspositionTable, evaluation: Evaluation | None) -> Game:
+def _as_game(game: Any, table: TranspositionTable, evaluation: Evaluation | None) -> Game:
     if isinstance(game, PGame):
         return game.copy()
     if not isinstance(game, Position):
@@ -128,30 +128,30 @@ _Path = tuple[int, ...]
 
 
 def _snapshot(walker: Walker, by_value: bool, branches: int) -> Branch:
-    kept: dict[_Path, list[tuple[int, _Path, Any, Figures]]] = {}
-    waiting: list[tuple[bool, int, int, int, _Path, Any, Figures]] = []
+    kept: dict[_Path, list[tuple[int, _Path, Any, EdgeStats]]] = {}
+    waiting: list[tuple[bool, int, int, int, _Path, Any, EdgeStats]] = []
 
-    def open_node(path: _Path, is_main: bool) -> list[Figures]:
+    def open_node(path: _Path, is_main: bool) -> list[EdgeStats]:
         kept[path] = []
         # No line is longer than a walk was, but a cycle of shared nodes would make it seem so.
         found = children(walker, path) if len(path) <= walker.deepest else []
-        found.sort(key=lambda child: -standing(child[2], by_value))
-        for place, (index, move, figures) in enumerate(found):
+        found.sort(key=lambda child: -preference(child[2], by_value))
+        for place, (index, move, stats) in enumerate(found):
             is_aside = place > 0 or not is_main
-            heapq.heappush(waiting, (is_aside, -figures.visits, len(path), place, (*path, index), move, figures))
-        return [figures for _, _, figures in found]
+            heapq.heappush(waiting, (is_aside, -stats.visits, len(path), place, (*path, index), move, stats))
+        return [stats for _, _, stats in found]
 
-    def build(path: _Path, move: Any, figures: Figures) -> Branch:
+    def build(path: _Path, move: Any, stats: EdgeStats) -> Branch:
         below = tuple(build(*child[1:]) for child in sorted(kept[path], key=lambda child: child[0]))
-        return Branch(move, figures.visits, figures.value, figures.proof is not None, below)
+        return Branch(move, stats.visits, stats.value, stats.proof is not None, below)
 
     top = open_node((), True)
     if not top:
         raise ValueError("the game has no move")
     while waiting and (len(kept) <= branches or not waiting[0][0]):
-        is_aside, _, _, place, path, move, figures = heapq.heappop(waiting)
-        kept[path[:-1]].append((place, path, move, figures))
+        is_aside, _, _, place, path, move, stats = heapq.heappop(waiting)
+        kept[path[:-1]].append((place, path, move, stats))
         open_node(path, not is_aside)
-    is_proven = (top[0].proof or 0) > 0 or all(figures.proof is not None for figures in top)
-    root = Figures(sum(figures.visits for figures in top), top[0].value, top[0].proof if is_proven else None)
+    is_proven = (top[0].proof or 0) > 0 or all(stats.proof is not None for stats in top)
+    root = EdgeStats(sum(stats.visits for stats in top), top[0].value, top[0].proof if is_proven else None)
     return build((), None, root)

@@ -11,15 +11,16 @@ from searchers.options import Combo, Option, Spin
 _PRESET = "preset"
 _NO_NEGLECT = 30_000
 
-# The order of `leaf`, `expansion` and `exploration` is that of _parts.pxd.
+# The order of `leaf`, `expansion` and `exploration` is that of _parts.pxd. Synonyms come last.
 _CHOICES = {
     "leaf": ("playout", "cut-playout", "rule-playout", "evaluate", "quiescence", "alphabeta"),
     "expansion": ("one", "all", "delayed", "never"),
     "backup": ("mean", "minimax", "blend"),
-    "exploration": ("ucb1", "none", "fading", "annealed", "priors", "even"),
+    "exploration": ("ucb1", "none", "fading", "annealed", "priors", "even", "puct"),
     "descent": ("root", "depth-first"),
     "threads": ("shared", "separate"),
 }
+_SYNONYMS = {"puct": "priors"}
 # Each number's range, and how many units of its USI option make 1.
 _NUMBERS = {
     "c": (0.001, 100, 1000),
@@ -41,8 +42,8 @@ def _option_name(part: str) -> str:
 _ABOUT = {
     "leaf": "How a [tree](trees.md#the-parts) values a leaf. `preset`, and 0 below, keep the searcher's own part.",
     "expansion": "When a position gets a node.",
-    "backup": "How values climb.",
-    "exploration": "How a move is chosen on the way down.",
+    "backup": "How values are backed up.",
+    "exploration": "How a move is selected on the way down. `puct` and `priors` are the same rule.",
     "descent": "Where a simulation starts.",
     "threads": "One tree for all threads, or one each.",
     "c": "The weight of exploration, in thousandths.",
@@ -51,8 +52,8 @@ _ABOUT = {
     "playout_depth": "Plies of a playout that is cut short.",
     "leaf_depth": "Plies of leaf `alphabeta`.",
     "margin": "A move this far below the best gets only a bound.",
-    "neglect": "A quiet move this many times less likely than the likeliest gets a guess; 30,000 is never.",
-    "temperature": "With exploration `priors`, a move that scores this much less gets 1/e as much.",
+    "neglect": "Policy cut-off: a quiet move this many times less likely than the best is estimated; 30,000 is never.",
+    "temperature": "With exploration `puct`, a move that scores this much less gets 1/e of the prior.",
 }
 OPTIONS: tuple[Option, ...] = (
     *(Combo(_option_name(part), _PRESET, (_PRESET, *words), about=_ABOUT[part]) for part, words in _CHOICES.items()),
@@ -102,7 +103,7 @@ class Mix:
             return "backup minimax makes no sense with leaf playout: one lucky playout would count as a sure win"
         if self.descent == "depth-first" and self.backup != "mean":
             return f"descent depth-first counts wins and visits, so it needs backup mean, not {self.backup}"
-        if self.descent == "depth-first" and self.exploration in ("priors", "even"):
+        if self.descent == "depth-first" and self.exploration in ("priors", "puct", "even"):
             return f"descent depth-first compares UCB1 values, so it cannot use exploration {self.exploration}"
         return None
 
@@ -122,8 +123,9 @@ class Mix:
 
     def _parts(self) -> dict[str, float]:
         """The fields of the struct in _parts.pxd."""
+        choices = {part: getattr(self, part) for part in ("leaf", "expansion", "exploration")}
         return {
-            **{part: _CHOICES[part].index(getattr(self, part)) for part in ("leaf", "expansion", "exploration")},
+            **{part: _CHOICES[part].index(_SYNONYMS.get(choice, choice)) for part, choice in choices.items()},
             "depth_first": self.descent == "depth-first",
             "playout_depth": self.playout_depth,
             "leaf_depth": self.leaf_depth,
@@ -131,6 +133,6 @@ class Mix:
             "minimax_share": {"mean": 0, "minimax": 1}.get(self.backup, self.blend),
             "c": self.c,
             "margin": self.margin,
-            "neglect": 0 if self.neglect == _NO_NEGLECT else self.neglect,
+            "policy_cutoff": 0 if self.neglect == _NO_NEGLECT else self.neglect,
             "temperature": self.temperature,
         }

@@ -10,7 +10,7 @@ from searchers.thread cimport count_node
 from searchers.tree._game cimport MAX_TREE_DEPTH, Game
 
 cdef enum:
-    MOST_WORTH = 127
+    MAX_WORTH = 127
     SCORE_PER_WORTH = 4
 
 cdef struct Step:
@@ -51,9 +51,9 @@ cdef class PGame(Game):
         self.undo()
 
     def copy(self):
-        cdef PGame twin = PGame(self.branching, self.depth, planted=self.planted)
-        twin.ply, twin.path = self.ply, self.path
-        return twin
+        cdef PGame clone = PGame(self.branching, self.depth, planted=self.planted)
+        clone.ply, clone.path = self.ply, self.path
+        return clone
 
     def result(self):
         """For the side to move: 1, 0.5 or 0 at the last ply, and None before it."""
@@ -77,9 +77,9 @@ cdef class PGame(Game):
     cdef void play(self, move_t move) noexcept nogil:
         cdef uint64_t state = self.path[self.ply].key + move
         cdef uint64_t key = next_random(&state)
-        cdef int worth = key & MOST_WORTH
+        cdef int worth = key & MAX_WORTH
         if self.planted:
-            worth = 0 if move == self.free_move() else -1 - <int>(<unsigned>key % MOST_WORTH)
+            worth = 0 if move == self.free_move() else -1 - <int>(<unsigned>key % MAX_WORTH)
         self.path[self.ply + 1] = Step(key, -(self.path[self.ply].lead + 2 * worth))
         self.ply += 1
         count_node(self.meter)
@@ -97,7 +97,7 @@ cdef class PGame(Game):
 
     cdef float value(self) noexcept nogil:
         # With an odd number of plies left, the side to move has one more move to come: count an average one.
-        cdef int owed = (-MOST_WORTH if self.planted else MOST_WORTH) * ((self.depth - self.ply) % 2)
+        cdef int owed = (-MAX_WORTH if self.planted else MAX_WORTH) * ((self.depth - self.ply) % 2)
         return max(-MAX_EVAL, min(SCORE_PER_WORTH * (self.path[self.ply].lead + owed), MAX_EVAL))
 
     cdef move_t random_move(self, uint64_t* seed) noexcept nogil:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from searchers.tree.finisher import Finisher
 from searchers.tree.mix import Mix
+from searchers.tree.root_mate_search import RootMateSearcher
 from searchers.tree.searcher import TreeSearcher
 
 
@@ -22,7 +22,7 @@ class Uct(TreeSearcher):
 
 
 class DepthFirstUct(TreeSearcher):
-    """Climbs only as far as a better move has appeared."""
+    """Depth-first UCT (df-UCT): climbs only as far as a better move has appeared."""
 
     name = "df-uct"
     mix = replace(Uct.mix, descent="depth-first")
@@ -44,11 +44,13 @@ class UctGreedy(TreeSearcher):
 
 
 class BestFirst(TreeSearcher):
+    """Best-first minimax (Korf and Chickering, 1996)."""
+
     name = "bestfirst"
     mix = replace(UctMinimax.mix, exploration="none")
 
 
-class Hybrid(Finisher):
+class Hybrid(RootMateSearcher):
     """The strongest mix that play has found."""
 
     name = "hybrid"

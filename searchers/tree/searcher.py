@@ -10,29 +10,30 @@ from typing import Any, ClassVar
 from cython_ext import Move, TranspositionTable
 from searchers.communicator import Communicator, Distributed, polling
 from searchers.limits import Line
+from searchers.policy import WithPolicy
 from searchers.thread import SearchThread
 from searchers.tree._nodes import Tree
-from searchers.tree._reading import Figures, main_line, root_figures, score_of, standing
-from searchers.tree._shogi import Shogi
 from searchers.tree._walker import Walker
-from searchers.tree.ballots import BallotBox, merged
 from searchers.tree.mix import OPTIONS, Mix
+from searchers.tree.reading import EdgeStats, main_line, preference, root_stats, score_of
+from searchers.tree.root_merge import RootMerger, merged
+from searchers.tree.shogi_game import Shogi
 
 _REPORT_MS = 50
-_BALLOT_MS = 15
+_MERGE_MS = 15
 _GOLDEN_RATIO = 1.618034
 # A tree has no one depth. It reports depth d after this many nodes times 2 ** d, which is about what alpha-beta needs.
 _NODES_AT_DEPTH_ZERO = 500
-_DEEPEST = 50
+_MAX_DEPTH = 50
 
 
-class TreeSearcher(Distributed):
+class TreeSearcher(WithPolicy, Distributed):
     """Subclass it with a `name` and a `mix`. The `Tree...` options override the mix part by part."""
 
     mix: ClassVar[Mix] = Mix()
     options = OPTIONS
     _hash_parts = 8
-    _ballot_box: BallotBox | None = None
+    _root_merger: RootMerger | None = None
     _report_ms: float = _REPORT_MS
 
     @classmethod
@@ -44,15 +45,15 @@ class TreeSearcher(Distributed):
         self._games: dict[int, Shogi] = {}
         self._trees: list[Tree] = []
         self._table: TranspositionTable | None = None
-        self._planted: list[Tree] = []
+        self._rooted: list[Tree] = []
 
     def think(self, main: SearchThread) -> Move:
         self._make_trees(main)
-        self._planted = []
+        self._rooted = []
         walker = self._walker_for(main)
         try:
             main.start_workers()
-            self._lead(main, walker)
+            self._run_main(main, walker)
         finally:
             walker.finish()
             main.stop_workers()
@@ -68,13 +69,13 @@ class TreeSearcher(Distributed):
             walker.finish()
 
     def _think_with(self, main: SearchThread, communicator: Communicator) -> Move:
-        # With a leaf that draws no lots, ranks that explored alike would all grow the same tree.
+        # With a leaf that is not random, ranks that explored alike would all grow the same tree.
         mix = self.mix._with_settings(self.settings)
         factor = 2 ** ((2 * communicator.rank * _GOLDEN_RATIO + 1) % 2 - 1)
         self._mix = replace(mix, c=min(max(mix.c * factor, 0.001), 100))
-        self._ballot_box = BallotBox(communicator)
-        self._report_ms = max(_BALLOT_MS if communicator.rank else _REPORT_MS, communicator.ranks)
-        with polling(self._ballot_box.exchange):
+        self._root_merger = RootMerger(communicator)
+        self._report_ms = max(_MERGE_MS if communicator.rank else _REPORT_MS, communicator.ranks)
+        with polling(self._root_merger.exchange):
             return self.think(main)
 
     def _make_trees(self, main: SearchThread) -> None:
@@ -82,12 +83,12 @@ class TreeSearcher(Distributed):
         count = main.thread_count if self._mix.threads == "separate" else 1
         if len(self._trees) != count or self._table is not main.table:
             table = self._table = main.table
-            self._trees = self._planted = []
+            self._trees = self._rooted = []
             self._trees = [Tree(table, count) for _ in range(count)]
 
     def _walker_for(self, thread: SearchThread) -> Walker:
         if thread.thread_id not in self._games:
-            self._games[thread.thread_id] = Shogi()
+            self._games[thread.thread_id] = Shogi(self._move_policy)
         game = self._games[thread.thread_id]
         root_moves = game.attach(thread)
         shares_tree = thread.thread_count > len(self._trees)
@@ -95,11 +96,11 @@ class TreeSearcher(Distributed):
         seed = hash((thread.limits.seed, thread.root_pos.key, thread.thread_id))
         walker = Walker(tree, game, self._mix, seed, shares_tree)
         if thread.is_main or not shares_tree:
-            walker.plant(root_moves)
-            self._planted.append(tree)
+            walker.set_root(root_moves)
+            self._rooted.append(tree)
         return walker
 
-    def _lead(self, main: SearchThread, walker: Walker) -> None:
+    def _run_main(self, main: SearchThread, walker: Walker) -> None:
         last_node = nodes_for(main.limits.depth)
         while walker.walk(None, min(self._report_ms, _time_left(main)), last_node):
             if walker.nodes >= last_node or _time_left(main) <= 0:
@@ -111,25 +112,25 @@ class TreeSearcher(Distributed):
             main.report(*lines)
 
     def _lines(self, main: SearchThread, walker: Walker) -> list[Line]:
-        trees = map(root_figures, tuple(self._planted))
-        votes: Sequence[Figures] = [merged(figures) for figures in zip(*trees, strict=True)]
-        if self._ballot_box:
-            votes = self._ballot_box.cast(votes)
+        trees = map(root_stats, tuple(self._rooted))
+        stats: Sequence[EdgeStats] = [merged(each) for each in zip(*trees, strict=True)]
+        if self._root_merger:
+            stats = self._root_merger.merge(stats)
         by_value = self._mix._chooses_by_value
-        best = sorted(range(len(votes)), key=lambda index: -standing(votes[index], by_value))[: main.limits.multipv]
+        best = sorted(range(len(stats)), key=lambda index: -preference(stats[index], by_value))[: main.limits.multipv]
         depth = depth_after(walker.nodes, main.limits.depth)
         return [
-            Line(tuple(main_line(walker, index, by_value)), score_of(votes[index]), depth, max(1, walker.deepest))
+            Line(tuple(main_line(walker, index, by_value)), score_of(stats[index]), depth, max(1, walker.deepest))
             for index in best
         ]
 
 
 def nodes_for(depth: int | None) -> int:
-    return _NODES_AT_DEPTH_ZERO << min(depth or _DEEPEST, _DEEPEST)
+    return _NODES_AT_DEPTH_ZERO << min(depth or _MAX_DEPTH, _MAX_DEPTH)
 
 
 def depth_after(nodes: int, limit: int | None) -> int:
-    return min(max(1, (nodes // _NODES_AT_DEPTH_ZERO).bit_length() - 1), limit or _DEEPEST)
+    return min(max(1, (nodes // _NODES_AT_DEPTH_ZERO).bit_length() - 1), limit or _MAX_DEPTH)
 
 
 def _time_left(main: SearchThread) -> float:

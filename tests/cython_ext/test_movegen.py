@@ -2,7 +2,7 @@ import cshogi
 import pytest
 from random_games import MATSURI, ONE_KING, START, play, texts, varied_positions, wander
 
-from cython_ext import Position, _probes
+from cython_ext import Position
 
 MOST_MOVES = "R8/2K1S1SSk/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP3g3n17p 1"
 
@@ -33,39 +33,39 @@ def test_random_games_agree_with_cshogi(sfen):
             assert position.sfen() == board.sfen()
 
 
-def test_the_stages_make_up_the_legal_moves():
+def test_the_stages_make_up_the_legal_moves(primitives):
     for position in varied_positions(24):
         if position.in_check():
-            staged = _probes.generate(position, "evasions")
+            staged = primitives.generate(position, "evasions")
         else:
-            captures, quiets = _probes.generate(position, "captures"), _probes.generate(position, "quiets")
+            captures, quiets = primitives.generate(position, "captures").generate(position, "quiets")
             assert all(position.piece_at(move.to_square) for move in captures)
             assert not any(position.piece_at(move.to_square) for move in quiets)
             staged = captures + quiets
         assert texts(staged) == texts(position.legal_moves())
 
 
-def test_checks_and_keys_are_foreseen():
+def test_checks_and_keys_are_known_before_the_move_is_made(primitives):
     for position in varied_positions(24):
         checks = []
         for move in position.legal_moves():
-            foreseen = _probes.foresee(position, move)
+            predicted = primitives.check_and_key_after(position, move)
             position.push(move)
-            assert foreseen == (position.in_check(), position.key), (position, move)
+            assert predicted == (position.in_check(), position.key), (position, move)
             checks += [move] * position.in_check()
             position.pop()
-        assert texts(_probes.generate(position, "checks")) == texts(checks), position
+        assert texts(primitives.generate(position, "checks")) == texts(checks), position
 
 
-def test_the_search_skips_only_pointless_non_promotions():
+def test_the_search_skips_only_pointless_non_promotions(primitives):
     position = Position("4k4/9/9/P6LS/9/9/9/1B5R1/4K4 b - 1")
-    skipped = set(texts(position.legal_moves())) - set(texts(_probes.generate(position, "legal", False)))
+    skipped = set(texts(position.legal_moves())) - set(texts(primitives.generate(position, "legal", False)))
     assert skipped == {"9d9c", "2d2b", "8h3c", "8h2b", "8h1a"}
 
 
-def test_no_stray_code_passes_for_a_legal_move():
+def test_no_stray_code_passes_for_a_legal_move(primitives):
     for position in varied_positions(8):
-        assert texts(_probes.legal_codes(position)) == texts(position.legal_moves()), position
+        assert texts(primitives.legal_codes(position)) == texts(position.legal_moves()), position
 
 
 @pytest.mark.parametrize(
@@ -81,10 +81,10 @@ def test_no_stray_code_passes_for_a_legal_move():
         pytest.param("4k4/9/9/9/9/9/9/9/4K4 b NL 1", "L*1b N*1c", "L*1a N*1a N*1b", None, id="dead drops"),
     ],
 )
-def test_special_rules_by_both_paths(sfen, legal, illegal, count):
+def test_special_rules_by_both_paths(primitives, sfen, legal, illegal, count):
     position = Position(sfen)
     listed = texts(position.legal_moves())
-    assert listed == texts(_probes.legal_codes(position))
+    assert listed == texts(primitives.legal_codes(position))
     assert all(move in listed for move in legal.split())
     assert not any(move in listed for move in illegal.split())
     assert count in (None, len(listed))
@@ -102,17 +102,17 @@ def test_a_side_without_a_king_moves_freely():
     assert not any(position.in_check() for position in wander(1, 200, ONE_KING) if position.turn == 0)
 
 
-def test_mate_in_one():
+def test_mate_in_one(primitives):
     found = missed = 0
     for position in varied_positions(60):
         mates = []
-        for move in _probes.generate(position, "checks"):
+        for move in primitives.generate(position, "checks"):
             position.push(move)
             mates += [move] * (not position.legal_moves())
             position.pop()
         assert position.mate_in_one() in (mates or [None])
         if not position.in_check():
-            quick = _probes.quick_mate(position)
+            quick = primitives.quick_mate(position)
             assert quick in [*mates, None], position
             found += quick is not None
             missed += bool(mates) and quick is None
@@ -130,8 +130,8 @@ def test_mate_in_one():
         pytest.param("4k4/9/4P4/9/9/9/9/9/K8 b G 1", "G*5b", 0, id="king may not take"),
     ],
 )
-def test_static_exchange(sfen, move, gain):
+def test_static_exchange(primitives, sfen, move, gain):
     position = Position(sfen)
     move = play(sfen, move).pop()
-    assert _probes.exchange_at_least(position, move, gain)
-    assert not _probes.exchange_at_least(position, move, gain + 1)
+    assert primitives.see_ge(position, move, gain)
+    assert not primitives.see_ge(position, move, gain + 1)

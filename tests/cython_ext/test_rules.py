@@ -1,7 +1,7 @@
 import pytest
 from random_games import START, play
 
-from cython_ext import Color, Ending, EnteringKingRule, Outcome, Position, Rules, _probes
+from cython_ext import Color, Ending, EnteringKingRule, Outcome, Position, Rules
 
 SHUFFLE = "5i5h 5a5b 5h5i 5b5a "
 ENTERED = "RB2K2BR/GGSS1SS2/9/9/9/9/9/9/4k4 b {} 1"
@@ -42,12 +42,12 @@ def test_the_same_board_with_other_hands_is_no_repetition():
     assert position.outcome() is None
 
 
-def test_the_search_sees_a_better_or_worse_hand():
+def test_the_search_sees_a_better_or_worse_hand(primitives):
     position = play("4k4/9/9/9/9/9/9/9/4K4 b P 1", "P*5b 5a5b 5i5h 5b4a 5h4i 4a4b 4i5i 4b5a")
-    assert _probes.ruled_score(position, 8) == -28000
-    assert _probes.ruled_score(position, 7) is None
+    assert primitives.ruled_score(position, 8) == -28000
+    assert primitives.ruled_score(position, 7) is None
     position = play("4k4/9/9/9/9/9/9/9/4K4 w P 1", "5a4a P*4b 4a4b 5i5h 4b5b 5h4i 5b5a 4i5i")
-    assert _probes.ruled_score(position, 8) == 28000
+    assert primitives.ruled_score(position, 8) == 28000
 
 
 def test_no_repetition_reaches_across_a_pass():

@@ -9,7 +9,7 @@ from cython_ext.bitboard cimport Bitboard, pop_first
 from cython_ext.board cimport Board, copy_board, in_check, is_capture, make, release
 from cython_ext.intrinsics cimport next_random, prefetch, scale_down
 from cython_ext.movegen cimport is_legal
-from cython_ext.nnue.inputs cimport KODACHI, KODACHI_INPUTS, Lens, lenses, near_input
+from cython_ext.nnue.features cimport KODACHI, KODACHI_FEATURES, KingBucket, king_buckets, king_relative_feature
 from cython_ext.pieces cimport GOLD, PAWN, hand_count, move_t
 from cython_ext.position cimport Position
 from cython_ext.score cimport SCORE_PER_LOG_ODDS, is_decisive
@@ -31,18 +31,18 @@ cdef struct Sample:  # all for the side to move
 
 
 cdef int list_perspective(const Board* board, int perspective, int16_t* features) noexcept nogil:
-    cdef const Lens* lens = &lenses[KODACHI][perspective][board.king[perspective]]
+    cdef const KingBucket* bucket = &king_buckets[KODACHI][perspective][board.king[perspective]]
     cdef Bitboard occupied = board.occupied
     cdef int square, side, kind, held, count = 0
     while occupied:
         square = pop_first(&occupied)
-        features[count] = lens.numbering.on_board[board.piece_on[square]][square]
-        features[count + 1] = near_input(lens, board.piece_on[square], square)
-        count += 1 + (features[count + 1] != KODACHI_INPUTS)
+        features[count] = bucket.numbering.on_board[board.piece_on[square]][square]
+        features[count + 1] = king_relative_feature(bucket, board.piece_on[square], square)
+        count += 1 + (features[count + 1] != KODACHI_FEATURES)
     for side in range(2):
         for kind in range(PAWN, GOLD + 1):
             for held in range(hand_count(board.hands[side], kind)):
-                features[count] = lens.numbering.in_hand[side][kind] + held
+                features[count] = bucket.numbering.in_hand[side][kind] + held
                 count += 1
     return count
 
@@ -166,19 +166,19 @@ cdef class ShuffleBuffer:
 @cython.wraparound(False)
 def transpose(const int32_t[::1] features, const int32_t[::1] offsets, int32_t[::1] rows, int32_t[::1] row_offsets):
     """List, for each feature, the rows of a batch from `take` in which it is active. It is a counting sort."""
-    cdef int32_t[KODACHI_INPUTS] places
+    cdef int32_t[KODACHI_FEATURES] places
     cdef int row, i, total = 0, row_count = len(offsets) - 1
-    if len(rows) != len(features) or len(row_offsets) != KODACHI_INPUTS + 1 or offsets[row_count] != len(features):
+    if len(rows) != len(features) or len(row_offsets) != KODACHI_FEATURES + 1 or offsets[row_count] != len(features):
         raise ValueError("the batch does not fit")
     with nogil:
         memset(places, 0, sizeof(places))
         for i in range(features.shape[0]):
             places[features[i]] += 1
-        for i in range(KODACHI_INPUTS):
+        for i in range(KODACHI_FEATURES):
             row_offsets[i] = total
             total += places[i]
             places[i] = row_offsets[i]
-        row_offsets[KODACHI_INPUTS] = total
+        row_offsets[KODACHI_FEATURES] = total
         for row in range(row_count):
             for i in range(offsets[row], offsets[row + 1]):
                 rows[places[features[i]]] = row

@@ -8,7 +8,7 @@ from libc.string cimport memcpy, memset
 from cython_ext.bitboard cimport geometry, has
 from cython_ext.board cimport Board, copy_board, make
 from cython_ext.evaluator cimport Evaluation, Evaluator
-from cython_ext.exchange cimport exchange_at_least
+from cython_ext.exchange cimport see_ge
 from cython_ext.intrinsics cimport atomic_load, atomic_store, next_random, scale_down
 from cython_ext.movegen cimport is_legal, legal_moves
 from cython_ext.pieces cimport MAX_MOVES, move_t
@@ -16,8 +16,7 @@ from cython_ext.position cimport Position
 from cython_ext.rules cimport NO_REPETITION, REPETITION_DRAW, REPETITION_WIN, can_declare, fourfold_repetition
 from cython_ext.score cimport MATE_BOUND, NO_SCORE
 from cython_ext.table cimport AGE_STEP, TranspositionTable
-from searchers.alphabeta._deepening cimport Deepener
-from searchers.alphabeta._worker cimport MAX_DEPTH, MAX_PLY
+from searchers.alphabeta cimport MAX_DEPTH, MAX_PLY, Deepener
 from searchers.thread cimport Budget, Meter, stopped
 
 cdef enum:
@@ -93,7 +92,7 @@ cdef move_t random_move(const Board* board, const move_t* moves, int count, uint
     cdef move_t move = 0
     for _ in range(4):
         move = moves[scale_down(next_random(seed), count)]
-        if exchange_at_least(board, move, -200):
+        if see_ge(board, move, -200):
             break
     return move
 

@@ -16,15 +16,16 @@ from engine.tools import terminal
 from engine.tools.files import write_atomically
 from engine.tools.scaling import real, simulated
 from engine.tools.scaling.plot import plot
-from engine.tools.scaling.simulated import Hunt
+from engine.tools.scaling.simulated import PlantedRun
 from engine.tools.scaling.trial import MIXES, Costs, Result, Trial
 from engine.tools.score import CONFIDENCE_95
 from engine.tools.terminal import UserError, number, say
 from searchers.tds.searcher import JOBS_PER_RANK, TdsDepthFirstUct, TdsUct
 
 _SECTIONS = ("speed", "planted", "gathering")
-_LETTER_COSTS = ("send", "receive", "latency", "byte", "nap")
-_MOST_PLAYOUTS = 20_000_000
+_MESSAGE_COSTS = ("send", "receive", "latency", "byte", "poll")
+_COST_ALIASES = {"nap": "poll"}
+_MAX_PLAYOUTS = 20_000_000
 _PLANTED_BRANCHING = 40
 # Ranks need more playouts for the same answer. Gathering matters most before the answer is plain.
 _WORK_ON_RANKS = 2
@@ -42,13 +43,13 @@ def main(arguments: Sequence[str]) -> int:
     add("--playout-ms", type=number(float, 0.01, 1000), default=1, help="(default: 1)")
     add("--jobs", type=number(int, 1, 100), default=JOBS_PER_RANK, help=f"for each rank (default: {JOBS_PER_RANK})")
     add("--seconds", type=number(float, 0.01, 3600), default=8, help="of a search (default: 8)")
-    add("--simulate", type=number(int, 1000, _MOST_PLAYOUTS), default=1_000_000, metavar="PLAYOUTS",
+    add("--simulate", type=number(int, 1000, _MAX_PLAYOUTS), default=1_000_000, metavar="PLAYOUTS",
         help="shorten a simulation to this many, and go on at its last rate (default: 1000000)")  # fmt: skip
     add("--trees", type=number(int, 2, 10_000), default=10, help="with a planted move (default: 10)")
-    add("--horizon", type=number(int, 100, _MOST_PLAYOUTS // _WORK_ON_RANKS), default=400_000, metavar="PLAYOUTS",
+    add("--horizon", type=number(int, 100, _MAX_PLAYOUTS // _WORK_ON_RANKS), default=400_000, metavar="PLAYOUTS",
         help="of a sequential search for the planted move (default: 400000)")  # fmt: skip
     add("--cost", type=terminal.name_and_value, action="append", default=[], metavar="NAME=MICROSECONDS",
-        help=f"state one instead of measuring it: handling, {', '.join(_LETTER_COSTS)}")  # fmt: skip
+        help=f"state one instead of measuring it: handling, {', '.join(_MESSAGE_COSTS)}")  # fmt: skip
     add("--only", choices=_SECTIONS, nargs="+", default=_SECTIONS)
     add("--out", type=Path, default=Path("scaling.svg"), help="the plot (default: scaling.svg)")
     flags = parser.parse_args(arguments)
@@ -72,15 +73,15 @@ class _Study:
             results = self._speed() if "speed" in only else []
         except ClusterError as error:
             raise UserError(error) from None
-        hunts = self._planted() if "planted" in only else {}
+        runs = self._planted() if "planted" in only else {}
         if "gathering" in only:
             self._gathering()
-        if results or hunts:
-            write_atomically(self._flags.out, plot(results, hunts))
+        if results or runs:
+            write_atomically(self._flags.out, plot(results, runs))
             say(f"\nThe plot is in {self._flags.out}")
 
     def _find_costs(self) -> None:
-        measured = {} if self._stated.keys() >= {*_LETTER_COSTS} else real.letter_costs(self._flags.host_file)
+        measured = {} if self._stated.keys() >= {*_MESSAGE_COSTS} else real.message_costs(self._flags.host_file)
         say(f"Costs for the simulation, in microseconds; stated: {', '.join(['playout', *self._stated])}")
         say("branching" + "".join(f"{name:>10}" for name in Costs._fields))
         for branching in sorted({*self._flags.branching, _PLANTED_BRANCHING}):
@@ -111,31 +112,33 @@ class _Study:
                 results += found
         return results
 
-    def _hunts(self, trial: Trial) -> list[Hunt]:
-        hunts: list[Hunt] = []
+    def _planted_runs(self, trial: Trial) -> list[PlantedRun]:
+        runs: list[PlantedRun] = []
         with terminal.bar(f"{trial.searcher} on {trial.ranks}", self._flags.trees) as show:
             for seed in range(self._flags.trees):
                 show(seed)
-                hunts.append(simulated.hunt(trial._replace(seed=seed, planted=True), self._costs[trial.branching]))
-        return hunts
+                runs.append(
+                    simulated.find_planted(trial._replace(seed=seed, planted=True), self._costs[trial.branching])
+                )
+        return runs
 
-    def _planted(self) -> dict[Trial, list[Hunt]]:
-        horizon, hunts = self._flags.horizon * self._playout, dict[Trial, list[Hunt]]()
+    def _planted(self) -> dict[Trial, list[PlantedRun]]:
+        horizon, runs = self._flags.horizon * self._playout, dict[Trial, list[PlantedRun]]()
         say(f"\nSimulated: the time from which the planted move stays best, on {self._flags.trees} trees.")
         say("searcher    ranks  found  geometric mean s  speed-up  95% interval")
         several = [ranks for ranks in self._ranks if ranks > 1]
         for searcher, ranks in [(TdsUct.name, 1), *product(self._flags.searchers, several)]:
             trial = self._trial(searcher, _PLANTED_BRANCHING, ranks, horizon * min(1, _WORK_ON_RANKS / ranks))
-            trees = hunts[trial] = self._hunts(trial)
-            sequential = next(iter(hunts.values()))
+            trees = runs[trial] = self._planted_runs(trial)
+            sequential = next(iter(runs.values()))
             gains = [math.log(old.found_at / new.found_at) for old, new in zip(sequential, trees, strict=True)]
             margin = CONFIDENCE_95 * stdev(gains) / math.sqrt(len(gains))
             low, middle, high = (math.exp(mean(gains) + offset) for offset in (-margin, 0, margin))
-            seconds = math.exp(mean(math.log(hunt.found_at) for hunt in trees))
-            found = sum(hunt.looks[-1][1] for hunt in trees)
+            seconds = math.exp(mean(math.log(run.found_at) for run in trees))
+            found = sum(run.samples[-1][1] for run in trees)
             name = trial.searcher if trial.ranks > 1 else "uct"
             say(f"{name:11}{trial.ranks:6}{found:7}{seconds:18.3f}{middle:10.1f}  {low:.1f} to {high:.1f}")
-        return hunts
+        return runs
 
     def _gathering(self) -> None:
         ranks = self._ranks[-1]
@@ -144,16 +147,17 @@ class _Study:
         say("leases  at root  at the deadline  after a full gathering")
         trial = self._trial(TdsDepthFirstUct.name, _PLANTED_BRANCHING, ranks, seconds)
         for leases in (True, False):
-            trees = self._hunts(trial._replace(leases=leases))
-            at_once, later = sum(hunt.looks[-1][1] for hunt in trees), sum(hunt.right_after_gathering for hunt in trees)
-            say(f"{'yes' if leases else 'no':6}{mean(hunt.freshness for hunt in trees):9.1%}{at_once:17}{later:24}")
+            trees = self._planted_runs(trial._replace(leases=leases))
+            at_once, later = sum(run.samples[-1][1] for run in trees), sum(run.right_after_gathering for run in trees)
+            say(f"{'yes' if leases else 'no':6}{mean(run.freshness for run in trees):9.1%}{at_once:17}{later:24}")
 
 
 def _stated_cost(cost: tuple[str, str]) -> tuple[str, float]:
-    if cost[0] not in ("handling", *_LETTER_COSTS):
-        raise UserError(f"there is no cost {cost[0]!r}; there are handling, {', '.join(_LETTER_COSTS)}")
+    name = _COST_ALIASES.get(cost[0], cost[0])
+    if name not in ("handling", *_MESSAGE_COSTS):
+        raise UserError(f"there is no cost {cost[0]!r}; there are handling, {', '.join(_MESSAGE_COSTS)}")
     try:
-        return cost[0], number(float, 0, 1e6)(cost[1]) / 1e6
+        return name, number(float, 0, 1e6)(cost[1]) / 1e6
     except argparse.ArgumentTypeError as error:
         raise UserError(f"{cost[0]}: {error}") from None
 

@@ -11,22 +11,22 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from engine.tools.scaling.simulated import Hunt
+from engine.tools.scaling.simulated import PlantedRun
 from engine.tools.scaling.trial import Result, Trial
 
 
-def plot(results: Sequence[Result], hunts: Mapping[Trial, Sequence[Hunt]]) -> bytes:
+def plot(results: Sequence[Result], runs: Mapping[Trial, Sequence[PlantedRun]]) -> bytes:
     """An SVG."""
     picture = io.BytesIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "font.size": 9}):
-        panels = 2 * bool(results) + bool(hunts)
+        panels = 2 * bool(results) + bool(runs)
         figure = Figure(figsize=(5 * panels, 4.2), layout="constrained")
         axes = figure.subplots(1, panels, squeeze=False)[0]
         if results:
             _draw_speed_up(axes[0], results)
             _draw_load(axes[1], results)
-        if hunts:
-            _draw_hunts(axes[-1], hunts)
+        if runs:
+            _draw_planted(axes[-1], runs)
         for each in axes:
             each.spines[["top", "right"]].set_visible(False)
             each.legend(fontsize=7, frameon=False)
@@ -57,11 +57,11 @@ def _draw_load(axes: Axes, results: Sequence[Result]) -> None:
     axes.set(title="Load on each rank", xlabel="Ranks, the busiest first", ylabel="Reports, in averages")
 
 
-def _draw_hunts(axes: Axes, hunts: Mapping[Trial, Sequence[Hunt]]) -> None:
-    for trial, trees in hunts.items():
-        looks = list(zip(*(hunt.looks for hunt in trees), strict=True))
-        shares = [100 * mean(right for _, right in look) for look in looks]
+def _draw_planted(axes: Axes, runs: Mapping[Trial, Sequence[PlantedRun]]) -> None:
+    for trial, trees in runs.items():
+        samples = list(zip(*(run.samples for run in trees), strict=True))
+        shares = [100 * mean(right for _, right in sample) for sample in samples]
         name = "sequential UCT" if trial.ranks == 1 else f"{trial.searcher}, {trial.ranks} ranks"
-        axes.semilogx([look[0][0] for look in looks], shares, "--", label=f"{name}, simulated")
-    axes.set_xlim(left=next(iter(hunts)).playout)
+        axes.semilogx([sample[0][0] for sample in samples], shares, "--", label=f"{name}, simulated")
+    axes.set_xlim(left=next(iter(runs)).playout)
     axes.set(title="The planted move", xlabel="Seconds", ylabel="Trees on which it is played, %")

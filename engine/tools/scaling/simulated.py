@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from engine.tools.scaling._simulation import Simulation
 from engine.tools.scaling.trial import Costs, Result, Trial, root_visits
+from searchers.tds.simulation import Simulation
 
-# A rank that has been idle sleeps this long between looks for an order.
+# A rank that has been idle sleeps this long between polls for an order.
 _NOTICE = 0.001
-_LOOKS = 60
-_FIRST_LOOK = 1e-5
-"""As a share of the trial's time; the looks are evenly spaced on a logarithmic scale."""
+_SAMPLES = 60
+_FIRST_SAMPLE = 1e-5
+"""As a share of the trial's time; the samples are evenly spaced on a logarithmic scale."""
 
 
-class Hunt(NamedTuple):
+class PlantedRun(NamedTuple):
     """A search for a planted move."""
 
-    looks: list[tuple[float, bool]]
+    samples: list[tuple[float, bool]]
     """At each time, whether it would have been played."""
     right_after_gathering: bool
     freshness: float
@@ -25,8 +25,8 @@ class Hunt(NamedTuple):
     @property
     def found_at(self) -> float:
         """From then on it was always right. If it never was, this is the end of the search."""
-        wrong = [place for place, (_, right) in enumerate(self.looks[:-1]) if not right]
-        return self.looks[-1 if not self.looks[-1][1] else wrong[-1] + 1 if wrong else 0][0]
+        wrong = [place for place, (_, right) in enumerate(self.samples[:-1]) if not right]
+        return self.samples[-1 if not self.samples[-1][1] else wrong[-1] + 1 if wrong else 0][0]
 
 
 def measure(trial: Trial, costs: Costs, simulated_seconds: float) -> Result:
@@ -47,22 +47,22 @@ def measure(trial: Trial, costs: Costs, simulated_seconds: float) -> Result:
     return Result(trial, True, (known + rest) * played, known / playouts, reports, sum(reports) / playouts, *delays)
 
 
-def hunt(trial: Trial, costs: Costs) -> Hunt:
+def find_planted(trial: Trial, costs: Costs) -> PlantedRun:
     simulation, planted = _start(trial, costs), trial.game().planted_move()
     root = simulation.ranks[0]
 
     def is_right() -> bool:
-        figures = root.root_figures()
-        return bool(max(figures, key=lambda move: (figures[move].visits, figures[move].value)) == planted)
+        stats = root.root_stats()
+        return bool(max(stats, key=lambda move: (stats[move].visits, stats[move].value)) == planted)
 
-    looks = []
-    for look in range(_LOOKS, -1, -1):
-        simulation.run_until(trial.seconds * _FIRST_LOOK ** (look / _LOOKS))
-        looks.append((simulation.now, is_right()))
+    samples = []
+    for sample in range(_SAMPLES, -1, -1):
+        simulation.run_until(trial.seconds * _FIRST_SAMPLE ** (sample / _SAMPLES))
+        samples.append((simulation.now, is_right()))
     freshness = root_visits(root) / max(1, sum(rank.playouts for rank in simulation.ranks))
     simulation.gather()
-    return Hunt(looks, is_right(), freshness)
+    return PlantedRun(samples, is_right(), freshness)
 
 
 def _start(trial: Trial, costs: Costs) -> Simulation:
-    return Simulation(trial.plan(real=False), costs, trial.store_size, _NOTICE, trial.seed)
+    return Simulation(trial.plan(real=False), costs._asdict(), trial.store_size, _NOTICE, trial.seed)

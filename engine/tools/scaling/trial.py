@@ -1,10 +1,10 @@
-"""One search on a P-game tree: its terms, and what came of it. Times are in seconds."""
+"""One search on a P-game tree: its settings and its result. Times are in seconds."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-from searchers.tds._rank import Plan, Rank
+from searchers.tds import Plan, Rank
 from searchers.tds.searcher import JOBS_PER_RANK, TdsDepthFirstUct, TdsUct
 from searchers.tree import PGame
 
@@ -22,7 +22,8 @@ class Costs(NamedTuple):
     receive: float
     latency: float
     byte: float
-    nap: float
+    poll: float
+    """An idle rank's sleep between two polls."""
 
 
 class Trial(NamedTuple):
@@ -72,4 +73,4 @@ class Result(NamedTuple):
 
 
 def root_visits(rank: Rank) -> int:
-    return sum(figures.visits for figures in rank.root_figures().values())
+    return sum(stats.visits for stats in rank.root_stats().values())

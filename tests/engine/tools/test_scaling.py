@@ -6,7 +6,7 @@ from support import needs_mpi
 from engine.tools.scaling import main, real, simulated
 from engine.tools.scaling.trial import Costs, Trial
 
-FREE = Costs(playout=0.001, handling=0, send=0, receive=0, latency=0, byte=0, nap=0)
+FREE = Costs(playout=0.001, handling=0, send=0, receive=0, latency=0, byte=0, poll=0)
 STATED = [f"--cost={name}=2" for name in ("send", "receive", "latency", "byte", "nap")]
 SMALL = ["--branching=8", "--seconds=0.2", "--trees=2", "--horizon=2000"]
 
@@ -30,7 +30,7 @@ def test_a_shortened_simulation_gives_the_same_rate():
 
 def test_a_move_is_found_from_when_it_stays_right():
     for answers, found_at in [("1011", 2), ("1111", 0), ("1110", 3), ("0001", 3)]:
-        assert simulated.Hunt([(time, a == "1") for time, a in enumerate(answers)], True, 1).found_at == found_at
+        assert simulated.PlantedRun([(time, a == "1") for time, a in enumerate(answers)], True, 1).found_at == found_at
 
 
 def test_every_simulated_figure_says_so(tmp_path, capsys):
@@ -52,7 +52,7 @@ def test_real_ranks_search_and_gather_every_playout(searcher):
 
 @needs_mpi
 def test_letters_are_timed_on_real_ranks():
-    assert min(real.letter_costs(None)[name] for name in ("send", "receive", "latency", "nap")) > 0
+    assert min(real.message_costs(None)[name] for name in ("send", "receive", "latency", "nap")) > 0
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from searchers.tds._rank import Plan, Rank
 from searchers.tds._store import Store
 from searchers.thread import _Search
 from searchers.tree import PRESETS, Mix, PGame
-from searchers.tree._reading import standing
-from searchers.tree._shogi import Shogi
+from searchers.tree.reading import preference
+from searchers.tree.shogi_game import Shogi
 
 BOTH = pytest.mark.parametrize("mix", ["uct", "df-uct"])
 
@@ -22,8 +22,8 @@ class Cluster:
     def __init__(self, make_game, mix, ranks, seed=0, store=1 << 22, **keywords):
         mix = PRESETS.get(mix, mix)
         self.ranks = [Rank(Plan(make_game(), mix, ranks, 4, **keywords), n, Store(store), seed) for n in range(ranks)]
-        self.root, self.letters, self.lots = self.ranks[0], [], random.Random(seed)
-        self.root.plant()
+        self.root, self.messages, self.random = self.ranks[0], [], random.Random(seed)
+        self.root.set_root()
 
     @property
     def playouts(self):
@@ -31,20 +31,20 @@ class Cluster:
 
     @property
     def known(self):
-        return sum(figures.visits for figures in self.root.root_figures().values())
+        return sum(stats.visits for stats in self.root.root_stats().values())
 
     @property
     def move(self):
-        figures = self.root.root_figures()
-        return max(figures, key=lambda move: standing(figures[move], False))
+        stats = self.root.root_stats()
+        return max(stats, key=lambda move: preference(stats[move], False))
 
     def step(self):
-        rank = self.lots.choice(self.ranks)
+        rank = self.random.choice(self.ranks)
         rank.play(0)
-        self.letters += rank.letters()
-        if self.letters:
-            number, letter = self.letters.pop(self.lots.randrange(len(self.letters)))
-            self.ranks[number].receive(letter)
+        self.messages += rank.messages()
+        if self.messages:
+            number, message = self.messages.pop(self.random.randrange(len(self.messages)))
+            self.ranks[number].receive(message)
 
     def search(self, playouts):
         while self.playouts < playouts and self.root.jobs_out:
@@ -53,7 +53,7 @@ class Cluster:
 
     def gather(self):
         """The ranks hear of it one by one."""
-        for rank in self.lots.sample(self.ranks, len(self.ranks)):
+        for rank in self.random.sample(self.ranks, len(self.ranks)):
             rank.recall()
             for _ in range(20):
                 self.step()
@@ -68,9 +68,9 @@ def shogi(sfen):
 
 
 def assert_counted_once(cluster):
-    figures = cluster.root.root_figures().values()
+    stats = cluster.root.root_stats().values()
     assert cluster.known == cluster.playouts
-    assert sum(f.visits * f.value for f in figures) == pytest.approx(sum(rank.wins for rank in cluster.ranks))
+    assert sum(f.visits * f.value for f in stats) == pytest.approx(sum(rank.wins for rank in cluster.ranks))
     assert {rank.store.audit() for rank in cluster.ranks} == {(0, 0)}
 
 
@@ -122,9 +122,9 @@ def test_depth_first_jobs_spare_the_root_and_leases_keep_it_fresh():
 
 def test_a_letter_that_is_cut_short_is_refused():
     cluster = Cluster(lambda: PGame(8, 30), "uct", 2)
-    number, letter = cluster.root.letters()[0]
+    number, message = cluster.root.messages()[0]
     with pytest.raises(ValueError, match="cut short"):
-        cluster.ranks[number].receive(letter[:-1])
+        cluster.ranks[number].receive(message[:-1])
 
 
 @pytest.mark.parametrize("searcher", ["tds-uct", "tds-df-uct"])

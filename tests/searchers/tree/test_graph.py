@@ -9,8 +9,8 @@ from searchers import Limits, analyse
 from searchers.registry import create
 from searchers.thread import _Search
 from searchers.tree import Mix, PGame, grow
-from searchers.tree._reading import root_figures
 from searchers.tree.presets import Uct, UctMinimax
+from searchers.tree.reading import root_stats
 
 BROAD = Mix(leaf="evaluate", expansion="all", backup="minimax", c=2)
 
@@ -78,7 +78,7 @@ def test_visits_survive_to_the_next_move_but_not_the_next_game(kind):
 
     def visits_at_once():
         think(searcher, position, table, 1)
-        return sum(figures.visits for figures in root_figures(searcher._trees[0]))
+        return sum(stats.visits for stats in root_stats(searcher._trees[0]))
 
     assert visits_at_once() > 3
     searcher.clear()

@@ -11,9 +11,9 @@ from searchers import Limits, analyse
 from searchers.registry import create
 from searchers.thread import _Search
 from searchers.tree import Mix
-from searchers.tree._reading import choose, root_figures
 from searchers.tree.mix import _CHOICES, _option_name
 from searchers.tree.presets import MonteCarlo
+from searchers.tree.reading import choose, root_stats
 
 
 def test_every_mix_plays_or_is_refused():
@@ -27,9 +27,9 @@ def test_every_mix_plays_or_is_refused():
         settings = dict(zip(map(_option_name, parts), choices, strict=True))
         table = TranspositionTable(1, 8)
         line = analyse(position, Limits(nodes=3000), "uct", settings=settings, table=table).lines[0]
-        twin = position.copy()
+        clone = position.copy()
         for move in line.pv:
-            twin.push(move)
+            clone.push(move)
         played += 1
     assert played > 300
 
@@ -72,11 +72,11 @@ def test_the_threads_visits_all_count(threads, trees):
     pool.close()
     assert len(searcher._trees) == trees
     # A simulation is the root move and eight more.
-    visits = sum(figures.visits for tree in searcher._trees for figures in root_figures(tree))
+    visits = sum(stats.visits for tree in searcher._trees for stats in root_stats(tree))
     assert visits == pytest.approx(search.nodes / 9, rel=0.002)
 
 
 def test_virtual_loss_follows_its_formula():
     """With C = 0.1 and t = 20: 0.6 + 0.077 against 0.5 + 0.077; then 6/11 + 0.074 and 6/12 + 0.072 against 0.579."""
     edges = [(0.6, 10), (0.5, 10)]
-    assert [choose(edges, [pending, 0], 0.1) for pending in range(3)] == [0, 0, 1]
+    assert [choose(edges, [virtual_loss, 0], 0.1) for virtual_loss in range(3)] == [0, 0, 1]

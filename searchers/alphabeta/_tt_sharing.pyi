@@ -1,0 +1,9 @@
+from typing import final
+
+from cython_ext import TranspositionTable
+
+@final
+class TTOutbox:
+    def take_message(self) -> bytearray: ...
+
+def store_shared(table: TranspositionTable, message: bytes | bytearray) -> None: ...

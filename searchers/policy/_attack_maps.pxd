@@ -1,0 +1,128 @@
+# Attack maps: for each square, who attacks it, and what a piece there would attack.
+
+from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from cython_ext.bitboard cimport (
+    Bitboard, around, attacks, bishop_attacks, bit, count, lance_attacks, pawn_attacks, pop_first, reach, rook_attacks,
+)
+from cython_ext.board cimport Board, pieces
+from cython_ext.checks cimport find_checking_squares
+from cython_ext.pieces cimport (
+    BISHOP, DRAGON, GOLD, HORSE, KINDS, KING, KNIGHT, LANCE, NO_SQUARE, ORIGINS, PAWN, PROMOTED, ROOK, SILVER, piece_of,
+)
+
+cdef enum:
+    CONTROLS = 32
+    THREAT_TYPES = 8
+    PRESSURES = 4
+
+cdef struct AttackMap:  # the squares that one side attacks, or that one kind would attack a victim from
+    Bitboard once
+    Bitboard twice
+
+cdef struct AttackMaps:
+    # A bit each: the opponent attacks it, does so twice, does so with a pawn; we attack it, and do so twice.
+    uint8_t control[ORIGINS]
+    int pressure[2]  # on their king, and on ours
+    AttackMap threats[KINDS]
+    Bitboard checking[KINDS]
+
+
+cdef inline void add(AttackMap* attack_map, Bitboard squares) noexcept nogil:
+    attack_map.twice |= attack_map.once & squares
+    attack_map.once |= squares
+
+
+cdef inline void add_movers(AttackMap* attack_map, const Board* board, int side, int mover) noexcept nogil:
+    cdef Bitboard origins = pieces(board, side, mover)
+    while origins:
+        add(attack_map, attacks(piece_of(side, mover), pop_first(&origins), board.occupied))
+
+
+cdef inline AttackMap attacks_of(const Board* board, int side) noexcept nogil:
+    cdef AttackMap attack_map = AttackMap(pawn_attacks(side, pieces(board, side, PAWN)), 0)
+    add_movers(&attack_map, board, side, LANCE)
+    add_movers(&attack_map, board, side, KNIGHT)
+    add_movers(&attack_map, board, side, SILVER)
+    add_movers(&attack_map, board, side, GOLD)
+    add_movers(&attack_map, board, side, KING)
+    add_movers(&attack_map, board, side, BISHOP)
+    add_movers(&attack_map, board, side, ROOK)
+    return attack_map
+
+
+cdef inline uint64_t spread(const Bitboard* squares, int eighth) noexcept nogil:
+    """Eight of the squares, a byte for each."""
+    cdef uint64_t bits = (<const uint8_t*>squares)[eighth] * 0x0101010101010101ULL & 0x8040201008040201ULL
+    return (bits + 0x7F7F7F7F7F7F7F7FULL) >> 7 & 0x0101010101010101ULL
+
+
+cdef inline void find_control(
+    AttackMaps* maps, const AttackMap* ours, const AttackMap* theirs, Bitboard by_their_pawns
+) noexcept nogil:
+    cdef uint64_t row
+    cdef int eighth
+    for eighth in range(ORIGINS // 8):
+        row = spread(&theirs.once, eighth) + 2 * spread(&theirs.twice, eighth) + 4 * spread(&by_their_pawns, eighth)
+        row += 8 * spread(&ours.once, eighth) + 16 * spread(&ours.twice, eighth)
+        memcpy(&maps.control[8 * eighth], &row, 8)
+
+
+cdef inline void find_threats(AttackMap* threats, const Board* board, Bitboard defended) noexcept nogil:
+    """A victim is a better piece, or a loose one that is no pawn. Look back from it as the other side."""
+    cdef int them = board.turn ^ 1, square, kind
+    cdef Bitboard victims = board.side[them] & ~board.movers[PAWN] & ~bit(board.king[them])
+    cdef Bitboard for_majors = victims & (~defended | board.movers[ROOK])
+    cdef Bitboard for_generals = for_majors | victims & board.movers[BISHOP]
+    cdef Bitboard for_small = for_generals | victims & (board.movers[SILVER] | board.movers[GOLD])
+    cdef AttackMap lance = AttackMap(0, 0), knight = lance, silver = lance, gold = lance, bishop = lance, rook = lance
+    while for_small:
+        square = pop_first(&for_small)
+        add(&lance, lance_attacks(them, square, board.occupied))
+        add(&knight, reach(them, KNIGHT, square))
+    while for_generals:
+        square = pop_first(&for_generals)
+        add(&silver, reach(them, SILVER, square))
+        add(&gold, reach(them, GOLD, square))
+    while for_majors:
+        square = pop_first(&for_majors)
+        add(&bishop, bishop_attacks(square, board.occupied))
+        add(&rook, rook_attacks(square, board.occupied))
+    # A pawn cannot fork, so its second set tells that the victim is a major piece.
+    threats[PAWN].once = pawn_attacks(them, victims)
+    threats[PAWN].twice = pawn_attacks(them, victims & (board.movers[BISHOP] | board.movers[ROOK]))
+    threats[LANCE], threats[KNIGHT], threats[SILVER], threats[GOLD] = lance, knight, silver, gold
+    threats[BISHOP], threats[HORSE], threats[ROOK], threats[DRAGON] = bishop, bishop, rook, rook
+    threats[KING] = AttackMap(0, 0)
+    for kind in range(PAWN, SILVER + 1):
+        threats[kind + PROMOTED] = gold
+
+
+cdef inline int pressure_on(int king, const AttackMap* attackers) noexcept nogil:
+    return min(count(around(king) & attackers.once), PRESSURES - 1)
+
+
+cdef inline void find_attack_maps(AttackMaps* maps, const Board* board) noexcept nogil:
+    cdef int us = board.turn, them = us ^ 1
+    cdef AttackMap ours = attacks_of(board, us), theirs = attacks_of(board, them)
+    find_control(maps, &ours, &theirs, pawn_attacks(them, pieces(board, them, PAWN)))
+    maps.pressure[0] = pressure_on(board.king[them], &ours)
+    maps.pressure[1] = pressure_on(board.king[us], &theirs)
+    find_threats(maps.threats, board, theirs.once)
+    if board.king[them] == NO_SQUARE:
+        memset(maps.checking, 0, sizeof(maps.checking))
+    else:
+        find_checking_squares(board, maps.checking)
+
+
+cdef inline int holds(const Bitboard* squares, int square) noexcept nogil:
+    return (<const uint8_t*>squares)[square >> 3] >> (square & 7) & 1
+
+
+cdef inline int threat_type(const AttackMaps* maps, int kind, int square) noexcept nogil:
+    """A bit each: a piece there would threaten, fork, and check."""
+    return (
+        holds(&maps.threats[kind].once, square) + 2 * holds(&maps.threats[kind].twice, square)
+        + 4 * holds(&maps.checking[kind], square)
+    )

@@ -1,0 +1,48 @@
+"""Lets the tests reach the primitives that only Cython searchers use. conftest.py compiles it."""
+
+cimport cython_ext.checks as checks
+cimport cython_ext.exchange as exchange
+cimport cython_ext.mate as mate
+cimport cython_ext.movegen as movegen
+cimport cython_ext.score as score
+from cython_ext.board cimport Board, key_after
+from cython_ext.pieces cimport MAX_MOVES, move_t
+from cython_ext.position cimport Move, Position, wrap_move
+
+
+def generate(Position position not None, stage, bint thorough=True):
+    cdef move_t[MAX_MOVES] moves
+    cdef Board* board = &position.board
+    cdef int count = (
+        movegen.captures(board, moves, thorough) if stage == "captures"
+        else movegen.quiets(board, moves, thorough) if stage == "quiets"
+        else movegen.evasions(board, moves, thorough) if stage == "evasions"
+        else movegen.checks(board, moves, thorough) if stage == "checks"
+        else movegen.legal_moves(board, moves, thorough)
+    )
+    return [wrap_move(move) for move in moves[:count]]
+
+
+def legal_codes(Position position not None):
+    """Those of all 65,536 codes that pass the test for a TT move."""
+    cdef int code
+    return [wrap_move(code) for code in range(65536) if movegen.is_legal(&position.board, code)]
+
+
+def check_and_key_after(Position position not None, Move move not None):
+    """Whether a legal move checks, and the key after it."""
+    return checks.gives_check(&position.board, move.code), key_after(&position.board, move.code)
+
+
+def see_ge(Position position not None, Move move not None, int threshold):
+    return exchange.see_ge(&position.board, move.code, threshold)
+
+
+def quick_mate(Position position not None):
+    cdef move_t move = mate.quick_mate(&position.board)
+    return wrap_move(move) if move else None
+
+
+def ruled_score(Position position not None, int ply):
+    cdef int span, value = score.ruled_score(&position.board, ply, &span)
+    return None if value == score.NO_SCORE else value

@@ -1,0 +1,25 @@
+from cython_ext import Handcrafted, Position, TranspositionTable
+from searchers import Limits
+from searchers.alphabeta._deepening import Deepener
+from searchers.alphabeta._tt_sharing import TTOutbox, store_shared
+from searchers.thread import _Search
+
+
+def test_another_rank_receives_deep_entries_and_keeps_its_deeper_ones():
+    position, outbox, own, other = Position(), TTOutbox(), TranspositionTable(4), TranspositionTable(4)
+    search = _Search(position, position.legal_moves(), Limits(depth=12), own, Handcrafted())
+    Deepener().run(search.thread(0), outbox)
+    message = outbox.take_message()
+    assert 0 < len(message) / 16 < search.nodes / 20
+    assert not outbox.take_message()
+
+    keys = []
+    for move in search.lines_for(search.best_move())[0].pv:
+        position.push(move)
+        keys.append(position.key)
+    other.store(keys[1], None, 7, 40)
+    store_shared(other, message)
+    assert other.probe(keys[0]).depth >= own.probe(keys[0]).depth
+    assert any(other.probe(key) == own.probe(key) is not None for key in keys)
+    assert other.probe(keys[1]).score == 7
+    assert other.probe(keys[-1]) is None
