@@ -11,7 +11,7 @@ rem A running Python cannot replace itself, so another one has to finish or rema
 set PYTHON="%~dp0.venv\Scripts\python.exe"
 if exist "%~dp0.venv\kodachi-unfinished-venv" goto find
 if not exist %PYTHON% goto find
-%PYTHON% -X utf8 "%~dp0engine\launcher.py" %*
+%PYTHON% -X utf8 "%~dp0engine\install\launcher.py" %*
 rem With 103 it says that the Python from which it was made has gone.
 if not %errorlevel%==103 exit /b %errorlevel%
 
@@ -31,7 +31,7 @@ pause
 exit /b 1
 
 :run
-%PYTHON% -X utf8 "%~dp0engine\launcher.py" %*
+%PYTHON% -X utf8 "%~dp0engine\install\launcher.py" %*
 exit /b %errorlevel%
 
 :probe

@@ -12,11 +12,11 @@ done
 here=$(CDPATH='' cd -P -- "$(dirname -- "$self")" && pwd) || exit 1
 
 if [ -x "$here/.venv/bin/python" ]; then
-    exec "$here/.venv/bin/python" -X utf8 "$here/engine/launcher.py" "$@"
+    exec "$here/.venv/bin/python" -X utf8 "$here/engine/install/launcher.py" "$@"
 fi
 for python in ${KODACHI_PYTHON:+"$KODACHI_PYTHON"} python3 python python3.14 python3.13 python3.12 python3.11 python3.10; do
     if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 10))' </dev/null >/dev/null 2>&1; then
-        exec "$python" -X utf8 "$here/engine/launcher.py" "$@"
+        exec "$python" -X utf8 "$here/engine/install/launcher.py" "$@"
     fi
 done
 cause="Python 3.10 or newer is needed; get it from https://www.python.org/downloads/"

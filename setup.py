@@ -10,7 +10,8 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 sys.path.insert(0, str(Path(__file__).parent))
-from engine.toolchain import BuildExtensions
+from engine.install.stale import remove_stale_outputs
+from engine.install.toolchain import BuildExtensions
 
 CROSS = bool(os.environ.get("KODACHI_WINDOWS_PYTHON"))
 SANITIZE = os.environ.get("KODACHI_SANITIZE") == "1"
@@ -53,6 +54,7 @@ def extensions() -> list[Extension]:
 
 # Cython's worker processes import this file again where there is no fork.
 if __name__ == "__main__":
+    remove_stale_outputs(Path())
     build = Path("build", "sanitized" if SANITIZE else "release")
     setup(
         ext_modules=cythonize(extensions(), build_dir=str(build), nthreads=JOBS, compiler_directives=DIRECTIVES),

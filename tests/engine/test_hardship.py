@@ -69,7 +69,7 @@ def test_a_folder_that_cannot_be_written_is_named(tool):
 
 
 def test_set_up_in_a_read_only_folder_says_what_to_do(monkeypatch, capsys):
-    from engine import installer
+    from engine.install import installer
 
     def refuse(path, **_):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))

@@ -9,11 +9,11 @@ import venv
 import pytest
 from support import MATE_IN_ONE, errors
 
-from engine import launcher
+from engine.install import checkout
 from engine.system.paths import CHECKOUT
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="engine.bat needs Windows")
-needs_set_up = pytest.mark.skipif(not launcher.is_up_to_date(), reason="this checkout was not set up by its launcher")
+needs_set_up = pytest.mark.skipif(not checkout.is_up_to_date(), reason="this checkout was not set up by its launcher")
 
 BATCH = ["cmd", "/c", str(CHECKOUT / "engine.bat")]
 
@@ -47,8 +47,8 @@ def test_arguments_and_the_exit_status_pass_through():
 @pytest.mark.parametrize("fault", ["unfinished", "orphaned"])
 def test_a_venv_that_cannot_serve_is_passed_over(tmp_path, fault):
     shutil.copy(CHECKOUT / "engine.bat", tmp_path)
-    (tmp_path / "engine").mkdir()
-    (tmp_path / "engine" / "launcher.py").write_text("import sys; print(sys.prefix == sys.base_prefix)")
+    (tmp_path / "engine" / "install").mkdir(parents=True)
+    (tmp_path / "engine" / "install" / "launcher.py").write_text("import sys; print(sys.prefix == sys.base_prefix)")
     venv.create(tmp_path / ".venv")
     if fault == "unfinished":
         (tmp_path / ".venv" / "kodachi-unfinished-venv").touch()

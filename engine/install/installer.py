@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import ast
 import contextlib
 import errno
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -14,16 +12,17 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-from engine import launcher
+from engine.install import checkout
 from engine.system.locks import try_to_lock
 
-_ROOT = Path(launcher.ROOT)
-_VENV = Path(launcher.VENV)
-_STAMP = Path(launcher.STAMP)
+_ROOT = Path(checkout.ROOT)
+_VENV = Path(checkout.VENV)
+_STAMP = Path(checkout.STAMP)
 _INSTALLED = _VENV / "kodachi-installed"
 _LOG = _VENV / "kodachi-setup.log"
+_PIP_INSTALL = (checkout.PYTHON, "-m", "pip", "install", "--no-input")
 # Run by .venv's Python. The path is relative, so that the folder can move and its name needs no encoding.
 _LINK_CHECKOUT = (
     "import os, pathlib, sys, sysconfig; site = os.path.realpath(sysconfig.get_path('purelib')); "
@@ -38,10 +37,9 @@ class _SetUpError(Exception):
 def set_up(extras: Sequence[str], *, for_gui: bool) -> int:
     """Returns an exit status. Progress goes to stderr and the tools' output to a log, for stdout belongs to USI."""
     try:
-        requirements = _requirements(extras)
         _VENV.mkdir(exist_ok=True)
         with _locked() as lock:
-            _Installer(lock).run(requirements)
+            _Installer(lock).run(extras)
     except (_SetUpError, OSError) as error:
         is_read_only = isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS)
         cause = f"{error}; move Kodachi to a folder that you can write to" if is_read_only else str(error)
@@ -57,9 +55,9 @@ def set_up(extras: Sequence[str], *, for_gui: bool) -> int:
 def hand_over(arguments: Sequence[str]) -> int:
     """Starts Kodachi under .venv's Python."""
     start = "import sys; sys.path[0] = sys.argv.pop(1); from engine.cli import main; sys.exit(main())"
-    command = [launcher.PYTHON, "-X", "utf8", "-c", start, launcher.ROOT, *arguments]
+    command = [checkout.PYTHON, "-X", "utf8", "-c", start, checkout.ROOT, *arguments]
     if sys.platform != "win32":
-        os.execv(launcher.PYTHON, command)
+        os.execv(checkout.PYTHON, command)
     engine = subprocess.Popen(command)
     # Ctrl-C reaches it too, and it has work of its own to do then.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -70,12 +68,13 @@ class _Installer:
     def __init__(self, lock: IO[bytes]) -> None:
         self._lock = lock
 
-    def run(self, requirements: list[str]) -> None:
-        if _unfinished("venv").exists() or not (launcher.runs_in(launcher.VENV) or _runs(launcher.PYTHON)):
+    def run(self, extras: Sequence[str]) -> None:
+        if _unfinished("venv").exists() or not (checkout.runs_in(checkout.VENV) or _runs(checkout.PYTHON)):
             self._make_venv()
-        if not launcher.read_stamp(str(_INSTALLED)).issuperset(requirements):
+        requirements = _requirements(self._read_pyproject(), extras)
+        if not checkout.read_stamp(str(_INSTALLED)).issuperset(requirements):
             self._install(requirements)
-        if not launcher.is_up_to_date():
+        if not checkout.is_up_to_date():
             self._build()
 
     def _make_venv(self) -> None:
@@ -85,26 +84,46 @@ class _Installer:
         _unfinished("venv").touch()
         for name in ("bin", "lib", "Scripts", "Lib"):
             shutil.rmtree(_VENV / name, ignore_errors=True)
-        self._call("making .venv", getattr(sys, "_base_executable", sys.executable), "-m", "venv", launcher.VENV)
+        self._call("making .venv", getattr(sys, "_base_executable", sys.executable), "-m", "venv", checkout.VENV)
         _unfinished("venv").unlink()
+
+    def _read_pyproject(self) -> dict[str, Any]:
+        if sys.version_info >= (3, 11):
+            import tomllib
+        else:
+            self._provide_tomli()
+            import tomli as tomllib
+        try:
+            with (_ROOT / "pyproject.toml").open("rb") as file:
+                return tomllib.load(file)
+        except ValueError as error:
+            raise _SetUpError(f"pyproject.toml cannot be read: {error}") from None
+
+    def _provide_tomli(self) -> None:
+        """Python 3.10 has no `tomllib`. Its backport gets a folder of its own, as we may be running outside .venv."""
+        folder = str(_VENV / "kodachi-tomli")
+        if "tomli" not in checkout.read_stamp(str(_INSTALLED)):
+            self._call("pip", *_PIP_INSTALL, "--upgrade", "--target", folder, "tomli")
+            _mark_installed(["tomli"])
+        sys.path.append(folder)
 
     def _install(self, requirements: list[str]) -> None:
         _say("installing packages")
         with _step("install") as was_interrupted:
             again = ["--ignore-installed"] if was_interrupted else []
-            self._call("pip", launcher.PYTHON, "-m", "pip", "install", "--no-input", *again, *requirements)
+            self._call("pip", *_PIP_INSTALL, *again, *requirements)
             # `pip install --editable` would do this too, but compile everything a second time.
-            self._call("linking the checkout", launcher.PYTHON, "-c", _LINK_CHECKOUT, launcher.ROOT)
-        _write_stamp(_INSTALLED, launcher.read_stamp(str(_INSTALLED)) | set(requirements))
+            self._call("linking the checkout", checkout.PYTHON, "-c", _LINK_CHECKOUT, checkout.ROOT)
+        _mark_installed(requirements)
 
     def _build(self) -> None:
         _say("compiling")
-        sources = launcher.survey(launcher.SOURCES)
+        sources = checkout.fingerprints(checkout.SOURCES)
         with _step("build") as was_interrupted:
             if was_interrupted or _changed_unnoticed(sources):
                 shutil.rmtree(_ROOT / "build", ignore_errors=True)
-            self._call("compiling", launcher.PYTHON, "setup.py", "build_ext", "--inplace")
-        _write_stamp(_STAMP, sources | launcher.survey(launcher.BINARIES))
+            self._call("compiling", checkout.PYTHON, "setup.py", "build_ext", "--inplace")
+        _write_stamp(_STAMP, sources | checkout.fingerprints(checkout.BINARIES))
         _say("ready")
 
     def _call(self, name: str, *command: str) -> None:
@@ -129,25 +148,18 @@ def _runs(python: str) -> bool:
     return os.path.exists(python) and not subprocess.call([python, "-c", ""], stdin=quiet, stdout=quiet, stderr=quiet)
 
 
-def _requirements(extras: Sequence[str]) -> list[str]:
-    project = (_ROOT / "pyproject.toml").read_text("utf-8")
-    optional = _lists_in(project, "project.optional-dependencies")
+def _requirements(pyproject: dict[str, Any], extras: Sequence[str]) -> list[str]:
+    optional = pyproject["project"]["optional-dependencies"]
     if unknown := [extra for extra in extras if extra not in optional]:
         raise _SetUpError(f"there is no extra {unknown[0]!r}; there is {', '.join(optional)}")
-    needed = _lists_in(project, "build-system")["requires"] + _lists_in(project, "project")["dependencies"]
+    needed = [*pyproject["build-system"]["requires"], *pyproject["project"]["dependencies"]]
     return needed + [requirement for extra in extras for requirement in optional[extra]]
-
-
-def _lists_in(toml: str, table: str) -> dict[str, list[str]]:
-    """The lists of strings in one table. Python 3.10 has no TOML reader."""
-    body = toml.partition(f"[{table}]\n")[2].partition("\n[")[0]
-    return {name: ast.literal_eval(items) for name, items in re.findall(r"(?ms)^([\w-]+) = (\[.*?\])$", body)}
 
 
 def _changed_unnoticed(sources: set[str]) -> bool:
     """The build goes by dates, so it would miss a source that was replaced by an older file, as unzipping does."""
     built = _STAMP.stat().st_mtime_ns if _STAMP.exists() else 0
-    return any(int(line.split()[0]) < built for line in sources - launcher.read_stamp(launcher.STAMP))
+    return any(int(line.split()[0]) < built for line in sources - checkout.read_stamp(checkout.STAMP))
 
 
 def _unfinished(step: str) -> Path:
@@ -178,6 +190,10 @@ def _locked() -> Iterator[IO[bytes]]:
             while not try_to_lock(lock):
                 time.sleep(0.2)
         yield lock
+
+
+def _mark_installed(requirements: Sequence[str]) -> None:
+    _write_stamp(_INSTALLED, checkout.read_stamp(str(_INSTALLED)).union(requirements))
 
 
 def _write_stamp(path: Path, lines: set[str]) -> None:

@@ -5,12 +5,11 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
-from support import MATE_IN_ONE
+from support import MATE_IN_ONE, eventually
 
-from engine import installer, launcher
+from engine.install import checkout
 from engine.system.paths import CHECKOUT
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="engine.sh needs a POSIX shell")
@@ -23,9 +22,9 @@ requires = ["pip"]
 dependencies = []
 
 [project.optional-dependencies]
-dev = [
-    "pip>=1",
-]
+"dev" = [  # as TOML allows
+    'pip>=1',
+    ]  # and no simpler reader does
 """
 SETUP = """\
 import pathlib, time
@@ -54,7 +53,9 @@ class Project:
 
     def start(self, *arguments):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        env = {**os.environ, "KODACHI_PYTHON": sys.executable, "PIP_NO_INDEX": "1"}
+        env = {**os.environ, "KODACHI_PYTHON": sys.executable}
+        if sys.version_info >= (3, 11):  # Python 3.10 fetches tomli
+            env["PIP_NO_INDEX"] = "1"
         env.pop("LD_PRELOAD", None)
         command = [self.root / "engine.sh", *arguments]
         return subprocess.Popen(command, cwd="/", env=env, text=True, start_new_session=True, **pipes)
@@ -79,8 +80,9 @@ def fresh(tmp_path_factory):
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
-    shutil.copytree(CHECKOUT / "engine" / "system", root / "engine" / "system")
-    for name in ("engine.sh", "engine/__init__.py", "engine/launcher.py", "engine/installer.py"):
+    for name in ("engine/system", "engine/install"):
+        shutil.copytree(CHECKOUT / name, root / name)
+    for name in ("engine.sh", "engine/__init__.py"):
         shutil.copy(CHECKOUT / name, root / name)
     project = Project(root)
     project.first_run = project.run(), project.builds()
@@ -129,8 +131,7 @@ def test_two_launchers_at_once_build_once(project):
 def test_a_killed_build_starts_afresh(project):
     project.source.write_text("endless")
     with project.start() as process:
-        while not (project.root / "builds").read_text() and process.poll() is None:
-            time.sleep(0.01)
+        assert eventually((project.root / "builds").read_text)
         os.killpg(process.pid, signal.SIGKILL)
     project.source.write_text("")
     assert project.run()[0] == 7
@@ -153,15 +154,17 @@ def test_extras(project):
     assert "no extra 'nothing'" in project.stderr
 
 
-def test_the_installer_reads_our_pyproject_as_toml_does():
-    tomllib = pytest.importorskip("tomllib")
-    toml = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))
-    extras = toml["project"]["optional-dependencies"]
-    expected = [toml["build-system"]["requires"], toml["project"]["dependencies"], *extras.values()]
-    assert installer._requirements(list(extras)) == [name for names in expected for name in names]
+def test_a_broken_pyproject_is_named(project):
+    pyproject = project.root / "pyproject.toml"
+    pyproject.write_text("[project")
+    try:
+        assert project.run("setup") == (1, "")
+    finally:
+        pyproject.write_text(PYPROJECT)
+    assert project.stderr.startswith("kodachi: error: pyproject.toml cannot be read: Expected ']'")
 
 
-@pytest.mark.skipif(not launcher.is_up_to_date(), reason="this checkout was not set up by its launcher")
+@pytest.mark.skipif(not checkout.is_up_to_date(), reason="this checkout was not set up by its launcher")
 def test_the_real_launcher_plays_through_a_link(launch, tmp_path):
     link = tmp_path / "link.sh"
     link.symlink_to(CHECKOUT / "engine.sh")

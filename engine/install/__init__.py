@@ -1,0 +1,1 @@
+"""What the launchers run before anything is installed. It needs the standard library alone, but for `toolchain`."""
