@@ -21,6 +21,7 @@ _TOOLS = {
     "selfplay": "play games for a network to learn from",
     "train": "train a network on those games",
     "generation": "play, train, and keep the new network if it wins its match",
+    "tune": "tune alpha-beta's constants by its own games",
     "train-policy": "train the move policy on those games",
 }
 _INTERRUPTED = 130

@@ -43,7 +43,7 @@ class NullCommunicator:
 class Distributed(Searcher):
     """A searcher that can use `Ranks`."""
 
-    def _think_with(self, main: SearchThread, communicator: Communicator) -> Move:
+    def think_as_rank(self, main: SearchThread, communicator: Communicator) -> Move:
         """Called in place of `think` on every rank. Rank 0 keeps the clock, and its move is played."""
         raise NotImplementedError
 

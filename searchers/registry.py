@@ -60,6 +60,16 @@ def create(searcher: type[Searcher], settings: Mapping[str, Any]) -> Searcher:
     return instance
 
 
+def check_settings(searcher: type[Searcher], settings: Mapping[str, Any]) -> None:
+    """Raises ValueError for values of its options that do not go together."""
+    searcher._check(settings)
+
+
+def hash_parts(searcher: type[Searcher]) -> int:
+    """The table takes one of this many parts of `USI_Hash`."""
+    return searcher._hash_parts
+
+
 class PlugIn(NamedTuple):
     """A plug-in that has been found. Its code first runs in `load`."""
 

@@ -28,8 +28,8 @@ from engine.book.syntax import BookError
 from engine.cluster.launch import ClusterError, read_hosts
 from engine.core.options import Options
 from engine.core.time_manager import time_budget
-from engine.records.positions import parse_position
 from engine.records.lists import read_openings
+from engine.records.positions import parse_position
 from engine.system.textfile import TextError
 from engine.tools.learning._play import Player, play_game
 from engine.tools.learning.dataset import Dataset

@@ -10,7 +10,7 @@ from pathlib import Path
 from engine.book.in_memory import InMemoryBook
 from engine.book.on_disk import OnDiskBook
 from engine.book.syntax import BookError, content, is_move, parse_key
-from engine.system.textfile import utf16_encoding
+from engine.system.textfile import decode
 
 Book = InMemoryBook | OnDiskBook
 
@@ -28,12 +28,12 @@ def open_book(path: Path, on_error: Callable[[str], object], on_warning: Callabl
         raise BookError("is a folder" if path.is_dir() else "is not a file")
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    # Only the start tells: a zero byte further on is a broken line.
-    wide = utf16_encoding(head[:4])
-    if not _is_book(_as_utf8(head, wide)):
+    # All that counts in a book is ASCII, so only one in UTF-16 has to be decoded.
+    wide = not _is_book(head)
+    if wide and not _is_book(_as_utf8(head)):
         raise BookError(_why_not_a_book(path, head))
     if size <= _MAX_IN_MEMORY_BYTES:
-        with io.BytesIO(_as_utf8(path.read_bytes(), wide)) if wide else path.open("rb") as text:
+        with io.BytesIO(_as_utf8(path.read_bytes())) if wide else path.open("rb") as text:
             # Line by line, because one call that splits it all would keep the GIL from the watchdog.
             return InMemoryBook((line for chunk in text for line in chunk.rstrip().split(b"\r")), on_warning)
     if wide:
@@ -41,8 +41,8 @@ def open_book(path: Path, on_error: Callable[[str], object], on_warning: Callabl
     return OnDiskBook(path, on_error)
 
 
-def _as_utf8(raw: bytes, encoding: str | None) -> bytes:
-    return raw.decode(encoding, "replace").encode() if encoding else raw
+def _as_utf8(raw: bytes) -> bytes:
+    return (decode(raw) or "").encode()
 
 
 def _is_book(head: bytes) -> bool:

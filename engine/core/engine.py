@@ -285,7 +285,7 @@ class Engine:
                 on_lines=on_lines,
             )
             on_start(shared)
-            self._think(task, lambda main: searcher._think_with(main, communicator), shared, workers)
+            self._think(task, lambda main: searcher.think_as_rank(main, communicator), shared, workers)
 
         task = self._run(search)
         move = next((move for move in task.returned if isinstance(move, Move)), None)

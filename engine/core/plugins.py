@@ -12,7 +12,7 @@ from engine.core.clock import now
 from engine.core.jobs import JobThread, describe
 from engine.core.options import RESERVED_NAMES
 from engine.system.paths import beside_launcher
-from engine.system.textfile import decode
+from engine.system.textfile import text_of
 from searchers import Searcher
 from searchers.registry import PlugIn, Registry, installed_plug_ins, plug_ins_in
 
@@ -54,9 +54,9 @@ def _find_plug_ins(report: Callable[[str], object]) -> list[PlugIn]:
 
 
 def _read_source(path: Path) -> str | bytes:
-    """Python itself takes only UTF-8, or the encoding that a comment names."""
+    """A source that names its encoding (PEP 263) is for Python to decode. Any other is a text file like the rest."""
     raw = path.read_bytes()
-    return raw if re.match(rb"(.*\n)?\s*#.*coding[:=]", raw) else decode(path, raw).removeprefix("\ufeff")
+    return raw if re.match(rb"(.*\n)?\s*#.*coding[:=]", raw) else text_of(path, raw)
 
 
 class _Import:

@@ -39,7 +39,7 @@ class Skill:
         return NoisyEvaluation(exact, noise, self._seed)
 
     def noticed(self, position: Position, moves: list[Move]) -> list[Move]:
-        """The root moves that this level considers. To overlook a capture or an answer to check would be a mere blunder."""
+        """The root moves that this level considers. It never overlooks a capture or an answer to check."""
         if self._level >= _FULL_ATTENTION_LEVEL or position.in_check():
             return moves
         attention = _ATTENTION_AT_ZERO + (1 - _ATTENTION_AT_ZERO) * self._level / _FULL_ATTENTION_LEVEL

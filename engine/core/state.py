@@ -26,7 +26,7 @@ from engine.system.paths import beside_launcher
 from searchers import Searcher
 from searchers.communicator import Distributed
 from searchers.dfpn.searcher import MateSearcher
-from searchers.registry import BUILT_IN, create
+from searchers.registry import BUILT_IN, check_settings, create, hash_parts
 
 _SMALL_TABLE = 16
 # A searcher that overruns is not always hung. It may only just have begun, or be waiting for a core.
@@ -123,7 +123,7 @@ class EngineState:
         """Options arrive one by one, so only now can it be seen whether they go together."""
         wanted = {option.name: settings[option.name] for option in kind.options}
         try:
-            kind._check(wanted)
+            check_settings(kind, wanted)
         except ValueError as error:
             self._report(f"searcher {kind.name}: {error}; its options stay as they were")
             wanted = kept.settings if kept else {option.name: option.default for option in kind.options}
@@ -226,7 +226,7 @@ class EngineState:
             self._make_threads(settings["Threads"])
         if self._evaluation_source != (settings["EvalFile"], settings["FV_SCALE"]):
             self._load_evaluation(settings["EvalFile"], settings["FV_SCALE"])
-        parts = self._classes[settings["Searcher"]]._hash_parts
+        parts = hash_parts(self._classes[settings["Searcher"]])
         if not self.table or (self.table.megabytes, self.table.parts) != (settings["USI_Hash"], parts):
             self._make_table(settings["USI_Hash"], parts)
         elif clear_table:

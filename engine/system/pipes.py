@@ -10,6 +10,8 @@ import sys
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from engine.system.textfile import EIGHT_BIT, decode
+
 _LONGEST_LINE = 1 << 20
 
 
@@ -57,9 +59,7 @@ def incoming_lines(stream: BinaryIO) -> Iterator[tuple[str, str | None]]:
 
 def _decode(raw: bytes) -> tuple[str, str | None]:
     # Shogidokoro and ShogiGUI send paths in cp932.
-    for encoding in ("utf-8", "cp932"):
-        with contextlib.suppress(UnicodeDecodeError):
-            text = raw.decode(encoding).lstrip("\ufeff").strip()
-            if "".join(text.split()).isprintable():
-                return text, None
+    text = decode(raw, EIGHT_BIT)
+    if text is not None and "".join(text.split()).isprintable():
+        return text.strip(), None
     return raw.decode("ascii", "replace").strip(), "the line holds bytes that are no text"

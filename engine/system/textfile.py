@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import codecs
-import contextlib
+import math
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+EIGHT_BIT = ("utf_8", "cp932")
+_ENCODINGS = (*EIGHT_BIT, "utf_16", "utf_16_le", "utf_16_be")
 
 
 class TextError(ValueError):
@@ -29,28 +33,25 @@ def read_lines(path: Path) -> list[TextLine]:
 
 def split_lines(path: Path, raw: bytes) -> list[TextLine]:
     """As `read_lines`, for a file whose content is at hand."""
-    # Joining files leaves a BOM in the middle, and DOS ends a file with Ctrl-Z.
-    text = decode(path, raw).replace("\ufeff", "").rstrip("\x1a")
-    lines = enumerate(re.split(r"\r*\n|\r", text), 1)
+    # DOS ends a file with Ctrl-Z.
+    lines = enumerate(re.split(r"\r*\n|\r", text_of(path, raw).rstrip("\x1a")), 1)
     return [TextLine(path, number, line.strip()) for number, line in lines if line.strip()]
 
 
-def decode(path: Path, raw: bytes) -> str:
-    wide = utf16_encoding(raw)
-    # A file that starts with a BOM may still have had a cp932 comment pasted in.
-    raw = raw if wide else raw.removeprefix(codecs.BOM_UTF8)
-    for encoding in (wide,) if wide else ("utf-8", "cp932"):
-        with contextlib.suppress(UnicodeDecodeError):
-            if "\0" not in (text := raw.decode(encoding)):
-                return text
-    raise TextError(f"{path} is not text in UTF-8, UTF-16 or Shift_JIS")
+def text_of(path: Path, raw: bytes) -> str:
+    text = decode(raw)
+    if text is None or "\0" in text:
+        raise TextError(f"{path} is not text in UTF-8, UTF-16 or Shift_JIS")
+    return text
 
 
-def utf16_encoding(raw: bytes) -> str | None:
-    """The codec for these bytes, if they look like UTF-16."""
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" in raw:
-        # Without a BOM, the zero byte of each ASCII letter tells the byte order.
-        return "utf-16-be" if raw[::2].count(0) > raw[1::2].count(0) else "utf-16-le"
-    return None
+def decode(raw: bytes, encodings: Sequence[str] = _ENCODINGS) -> str | None:
+    """The text without BOMs, which joining files leaves in the middle too. None if it is in none of the encodings."""
+    if raw.isascii() and b"\0" not in raw:
+        # The import takes as long as a whole launch.
+        return raw.decode()
+    from charset_normalizer import from_bytes
+
+    # By its default threshold, an SFEN is too disorderly to be text.
+    match = from_bytes(raw.replace(codecs.BOM_UTF8, b""), cp_isolation=list(encodings), threshold=math.inf).best()
+    return None if match is None else str(match).replace("\ufeff", "")

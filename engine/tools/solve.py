@@ -12,16 +12,15 @@ from typing import NamedTuple
 
 from cython_ext import Color, Move, Position
 from engine.core.mate import check_problem
+from engine.core.results import Progress
 from engine.records.japanese import move_name
 from engine.records.lists import read_problems
-from engine.records.positions import read_any_position, usi_text
-from engine.system.paths import CHECKOUT, KODACHI
+from engine.records.positions import read_any_position
 from engine.tools import terminal
-from engine.tools.client import UsiClient, errors_in
+from engine.tools.engines import open_engine, raise_first
 from engine.tools.terminal import UserError, number
 
-_VERDICTS = {"nomate": "no mate", "timeout": "undecided"}
-_SPARE_SECONDS = 60
+_VERDICTS = {"none": "no mate", "timeout": "undecided"}
 
 
 class _Problem(NamedTuple):
@@ -53,9 +52,8 @@ def _problems(argument: str) -> list[_Problem]:
 
 def _solve_all(problems: Sequence[_Problem], flags: argparse.Namespace) -> None:
     bad = 0
-    with UsiClient(KODACHI, CHECKOUT, own_group=True) as engine, terminal.bar("solving", len(problems)) as show:
-        options = {"USI_Hash": flags.hash, "Threads": flags.threads, "ShortestMate": flags.shortest}
-        _raise_errors(engine.configure(options))
+    options = {"USI_Hash": flags.hash, "Threads": flags.threads, "ShortestMate": flags.shortest}
+    with open_engine(options) as engine, terminal.bar("solving", len(problems)) as show:
         for done, problem in enumerate(problems):
             show(done)
             try:
@@ -67,33 +65,22 @@ def _solve_all(problems: Sequence[_Problem], flags: argparse.Namespace) -> None:
                 print(f"kodachi solve: error: {problem.place}{error}", file=sys.stderr)
                 bad += 1
                 continue
-            words = _ask(engine, position, flags.seconds, partial(show, done))
-            terminal.say(problem.place + (_VERDICTS.get(words[0]) or _mate_text(position, words, flags.japanese)))
+            on_progress = partial(_show_nodes, partial(show, done))
+            result = engine.solve(position, movetime=1000 * flags.seconds, on_progress=on_progress)
+            raise_first(result.errors)
+            verdict = _VERDICTS.get(result.status) or _mate_text(position, result.moves, flags.japanese)
+            terminal.say(problem.place + verdict)
     if bad:
         raise UserError(f"{bad} of {len(problems)} problems could not be read")
 
 
-def _ask(engine: UsiClient, position: Position, seconds: float, note: Callable[[str], None]) -> list[str]:
-    """The words after `checkmate`."""
-    engine.send(f"position {usi_text(position)}", f"go mate {round(seconds * 1000)}")
-    while True:
-        lines = engine.until(("checkmate", "info"), seconds + _SPARE_SECONDS)
-        _raise_errors(lines)
-        word, *rest = lines[-1].split()
-        if word == "checkmate":
-            return rest
-        if "nodes" in rest:
-            note(f"{int(rest[rest.index('nodes') + 1]):,} nodes")
+def _show_nodes(note: Callable[[str], None], progress: Progress) -> None:
+    note(f"{progress.statistics.nodes:,} nodes")
 
 
-def _raise_errors(lines: Sequence[str]) -> None:
-    if errors := errors_in(lines):
-        raise UserError(errors[0])
-
-
-def _mate_text(position: Position, moves: Sequence[str], japanese: bool) -> str:
+def _mate_text(position: Position, moves: Sequence[Move], japanese: bool) -> str:
     board, names = position.copy(), []
-    for move in map(Move, moves):
+    for move in moves:
         names.append(("▲" if board.turn == Color.BLACK else "△") + move_name(board, move) if japanese else str(move))
         board.push(move)
     return f"mate in {len(names)}: {' '.join(names)}"

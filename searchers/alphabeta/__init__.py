@@ -38,7 +38,7 @@ class AlphaBeta(WithPolicy, Distributed):
             self._deepeners[thread.thread_id] = Deepener(self._selective, self._move_policy)
         self._deepeners[thread.thread_id].run(thread, self._outbox)
 
-    def _think_with(self, main: SearchThread, communicator: Communicator) -> Move:
+    def think_as_rank(self, main: SearchThread, communicator: Communicator) -> Move:
         self._outbox = TTOutbox()
         with polling(partial(_share_entries, self._outbox, main.table, communicator)):
             return self.think(main)

@@ -15,7 +15,7 @@ from searchers.tds._rank import Plan, Rank
 from searchers.tds._store import Store
 from searchers.tds.loop import RankLoop
 from searchers.thread import SearchThread
-from searchers.tree.mix import OPTIONS, Mix
+from searchers.tree.mix import OPTIONS, Mix, with_settings
 from searchers.tree.presets import DepthFirstUct, Uct
 from searchers.tree.reading import preference, score_of
 from searchers.tree.searcher import depth_after, nodes_for
@@ -38,7 +38,7 @@ class TdsUct(WithPolicy, Distributed):
 
     @classmethod
     def _check(cls, settings: Mapping[str, Any]) -> None:
-        cls.mix._with_settings(settings)
+        with_settings(cls.mix, settings)
 
     def init(self) -> None:
         self._store: Store | None = None
@@ -48,12 +48,12 @@ class TdsUct(WithPolicy, Distributed):
         self._game = Shogi(self._move_policy)
 
     def think(self, main: SearchThread) -> Move:
-        return self._think_with(main, NullCommunicator())
+        return self.think_as_rank(main, NullCommunicator())
 
-    def _think_with(self, main: SearchThread, communicator: Communicator) -> Move:
+    def think_as_rank(self, main: SearchThread, communicator: Communicator) -> Move:
         root_moves = self._game.attach(main)
         plan = Plan(
-            self._game, self.mix._with_settings(self.settings), communicator.ranks, self.settings["JobsPerRank"]
+            self._game, with_settings(self.mix, self.settings), communicator.ranks, self.settings["JobsPerRank"]
         )
         rank = Rank(
             plan, communicator.rank, self._store_beside(main.table), hash((main.limits.seed, main.root_pos.key))

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, Protocol
 
 from cython_ext import Evaluation, Position, TranspositionTable, load_network
 from searchers.limits import Limits
-from searchers.thread import _Search
+from searchers.search import new_search
+from searchers.thread import SearchThread
 from searchers.tree._game import Game, PythonGame
 from searchers.tree._nodes import Tree
 from searchers.tree._walker import Walker
@@ -88,7 +89,25 @@ def grow(
     if (simulations is None and milliseconds is None) or (simulations is not None and simulations < 1):
         raise ValueError("give a limit: at least one simulation, or milliseconds")
     table = TranspositionTable(megabytes, TreeSearcher._hash_parts)
-    adapter = _as_game(game, table, evaluation)
+    return _grow(_as_game(game, table, evaluation), table, mix, simulations, milliseconds, seed, branches)
+
+
+def grow_on(
+    thread: SearchThread, mix: Mix, simulations: int | None, milliseconds: float | None, seed: int, branches: int
+) -> Growth:
+    """`grow` for a TreeSearcher's `think`: on that thread's position, table and evaluation."""
+    return _grow(_shogi_on(thread), thread.table, mix, simulations, milliseconds, seed, branches)
+
+
+def _grow(
+    adapter: Game,
+    table: TranspositionTable,
+    mix: Mix,
+    simulations: int | None,
+    milliseconds: float | None,
+    seed: int,
+    branches: int,
+) -> Growth:
     walker = Walker(Tree(table), adapter, mix, seed)
     try:
         walker.set_root()
@@ -107,8 +126,12 @@ def _as_game(game: Any, table: TranspositionTable, evaluation: Evaluation | None
         return PythonGame(game)
     if not game.legal_moves():
         raise ValueError("the position has no legal move")
+    return _shogi_on(new_search(game, Limits(), table, evaluation or load_network()).thread(0))
+
+
+def _shogi_on(thread: SearchThread) -> Shogi:
     shogi = Shogi()
-    shogi.attach(_Search(game, game.legal_moves(), Limits(), table, evaluation or load_network()).thread(0))
+    shogi.attach(thread)
     return shogi
 
 

@@ -107,15 +107,6 @@ class Mix:
             return f"descent depth-first compares UCB1 values, so it cannot use exploration {self.exploration}"
         return None
 
-    def _with_settings(self, settings: Mapping[str, Any]) -> Mix:
-        """`preset` and 0 leave a part as it is."""
-        given = {part: settings.get(_option_name(part)) for part in (*_CHOICES, *_NUMBERS)}
-        changes = {part: value for part, value in given.items() if value not in (None, 0, _PRESET)}
-        for part in changes.keys() & _NUMBERS.keys():
-            if (units := _NUMBERS[part][2]) > 1:
-                changes[part] /= units
-        return replace(self, **changes)
-
     @property
     def _chooses_by_value(self) -> bool:
         """A mean is trusted for its visits, if the visits were free to follow it."""
@@ -136,3 +127,13 @@ class Mix:
             "policy_cutoff": 0 if self.neglect == _NO_NEGLECT else self.neglect,
             "temperature": self.temperature,
         }
+
+
+def with_settings(mix: Mix, settings: Mapping[str, Any]) -> Mix:
+    """With the parts that the `Tree...` options choose. `preset` and 0 leave a part as it is."""
+    given = {part: settings.get(_option_name(part)) for part in (*_CHOICES, *_NUMBERS)}
+    changes = {part: value for part, value in given.items() if value not in (None, 0, _PRESET)}
+    for part in changes.keys() & _NUMBERS.keys():
+        if (units := _NUMBERS[part][2]) > 1:
+            changes[part] /= units
+    return replace(mix, **changes)

@@ -14,7 +14,7 @@ from searchers.policy import WithPolicy
 from searchers.thread import SearchThread
 from searchers.tree._nodes import Tree
 from searchers.tree._walker import Walker
-from searchers.tree.mix import OPTIONS, Mix
+from searchers.tree.mix import OPTIONS, Mix, with_settings
 from searchers.tree.reading import EdgeStats, main_line, preference, root_stats, score_of
 from searchers.tree.root_merge import RootMerger, merged
 from searchers.tree.shogi_game import Shogi
@@ -38,10 +38,10 @@ class TreeSearcher(WithPolicy, Distributed):
 
     @classmethod
     def _check(cls, settings: Mapping[str, Any]) -> None:
-        cls.mix._with_settings(settings)
+        with_settings(cls.mix, settings)
 
     def clear(self) -> None:
-        self._mix = self.mix._with_settings(self.settings)
+        self._mix = with_settings(self.mix, self.settings)
         self._games: dict[int, Shogi] = {}
         self._trees: list[Tree] = []
         self._table: TranspositionTable | None = None
@@ -68,9 +68,9 @@ class TreeSearcher(WithPolicy, Distributed):
         finally:
             walker.finish()
 
-    def _think_with(self, main: SearchThread, communicator: Communicator) -> Move:
+    def think_as_rank(self, main: SearchThread, communicator: Communicator) -> Move:
         # With a leaf that is not random, ranks that explored alike would all grow the same tree.
-        mix = self.mix._with_settings(self.settings)
+        mix = with_settings(self.mix, self.settings)
         factor = 2 ** ((2 * communicator.rank * _GOLDEN_RATIO + 1) % 2 - 1)
         self._mix = replace(mix, c=min(max(mix.c * factor, 0.001), 100))
         self._root_merger = RootMerger(communicator)

@@ -18,7 +18,7 @@ from engine.core.threads import CORES
 from engine.system.paths import CHECKOUT, KODACHI
 from engine.tools.bench.measure import SECTIONS, Bench, Measurement, Side, Work
 from engine.tools.client import EngineError
-from engine.tools.terminal import name_and_value
+from engine.tools.terminal import UserError, name_and_value
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -31,7 +31,7 @@ def main(arguments: Sequence[str]) -> int:
         sides.append(Side(peer.name, (str(peer),), peer.parent, dict(args.peer_option)))
     try:
         measurements, total_nodes = _measure(sides, work, args.only or list(SECTIONS))
-    except EngineError as error:
+    except (EngineError, UserError) as error:
         print(f"kodachi bench: error: {error}", file=sys.stderr)
         return 1
     Console(width=None if sys.stdout.isatty() else 120).print(_table(sides, measurements))
@@ -75,8 +75,8 @@ def _table(sides: Sequence[Side], measurements: Sequence[Measurement]) -> Table:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="kodachi bench",
-        description="Measures Kodachi through USI. The search section ends with a node count that is the same on "
-        "every run and machine. A ratio is Kodachi's figure over the peer's.",
+        description="Measures Kodachi, alone or beside a peer. The search section ends with a node count that is "
+        "the same on every run and machine. A ratio is Kodachi's figure over the peer's.",
     )
     add, default = parser.add_argument, Work()
     add("--against", type=Path, metavar="PATH", help="a USI engine that does the same work, turn by turn")

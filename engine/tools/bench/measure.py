@@ -1,4 +1,7 @@
-"""The measurements. Engines take turns at each piece of work, so that a machine's slow spell costs them alike."""
+"""The measurements. Engines take turns at each piece of work, so that a machine's slow spell costs them alike.
+
+All that is compared with a peer goes through USI, for both. The node count comes from an Engine in this process.
+"""
 
 from __future__ import annotations
 
@@ -9,8 +12,11 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple, TypeVar
 
+from cython_ext import Rules
+from engine.records.positions import read_position
 from engine.tools.bench.positions import PERFT, SEARCH
 from engine.tools.client import EngineError, SearchOutput, UsiClient
+from engine.tools.engines import open_engine, raise_first
 
 _Item = TypeVar("_Item")
 
@@ -69,12 +75,17 @@ class Bench:
 
     def search(self) -> Iterator[Measurement]:
         """Engines mean different things by a depth, so only Kodachi searches to one."""
-        ours, depth = self._engines[0], self._work.depth
-        answers = [_search(ours, position, f"depth {depth}", 1) for position in self._each("search", SEARCH)]
-        self.total_nodes = sum(answer.last("nodes") or 0 for answer in answers)
+        depth, self.total_nodes, seconds = self._work.depth, 0, 0.0
+        with open_engine({**_DEFAULT_OPTIONS, **self._sides[0].options, "Threads": 1}, plugins=True) as engine:
+            for position in self._each("search", SEARCH):
+                raise_first(engine.prepare())
+                result = engine.analyse(read_position(position, Rules()), depth=depth)
+                raise_first(result.errors)
+                self.total_nodes += result.nodes
+                seconds += result.statistics.seconds
         no_peer = [None] * (len(self._engines) - 1)
-        yield Measurement(f"Search to depth {depth}", "s", [sum(answer.seconds for answer in answers), *no_peer])
-        yield Measurement(f"Search to depth {depth}", "M nodes/s", [_speed(answers), *no_peer])
+        yield Measurement(f"Search to depth {depth}", "s", [seconds, *no_peer])
+        yield Measurement(f"Search to depth {depth}", "M nodes/s", [self.total_nodes / seconds / 1e6, *no_peer])
         if no_peer:
             (speeds,) = self._timed_speeds("search", [1])
             yield Measurement(f"Search, {self._work.movetime} ms a position", "M nodes/s", speeds)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from engine.records.game import GameRecord, Result
 from engine.system.locks import try_to_lock
-from engine.system.textfile import TextLine, split_lines, utf16_encoding
+from engine.system.textfile import TextLine, split_lines
 from engine.tools.files import write_atomically
 from engine.tools.match.results import GameSummary
 from engine.tools.match.schedule import Pairing, ScheduledGame
@@ -48,8 +49,8 @@ def open_journal(path: Path, settings: Mapping[str, object], pairs: Sequence[Pai
         write_atomically(path, _line({"magic": _MAGIC, "version": _VERSION, "settings": settings}))
     with _locked(path) as file:
         raw = file.read()
-        # A power cut can leave zeros where the last line was to be.
-        lines = split_lines(path, raw if utf16_encoding(raw[:4]) else raw.rstrip(b"\0"))
+        # A power cut can leave zeros where the last line was to be. A single one ends UTF-16.
+        lines = split_lines(path, re.sub(rb"(?<!\0)\0\0+\Z", b"", raw))
         _check_settings(path, _read_settings(path, lines[0].text if lines else ""), json.loads(_line(settings)))
         if not raw.endswith((b"\n", b"\n\0")) and _fields(lines[-1].text) is None:
             del lines[-1]

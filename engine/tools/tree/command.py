@@ -3,20 +3,38 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import cast
 
-from cython_ext import Position, Rules
+from cython_ext import Move, Position, Rules
 from engine.core.evaluations import SHIPPED, open_evaluation
 from engine.records.positions import read_position
+from engine.tools.engines import open_engine, raise_first
 from engine.tools.files import write_atomically
 from engine.tools.player_spec import parse_player_spec
 from engine.tools.terminal import UserError, bar, number, run
 from engine.tools.tree.page import NamedTree, page
-from searchers.tree import PRESETS, Mix, grow
-from searchers.tree.mix import OPTIONS
+from searchers import SearchThread
+from searchers.tree import PRESETS, Growth, Mix, TreeSearcher
+from searchers.tree.growth import grow_on
+from searchers.tree.mix import OPTIONS, with_settings
 
 _SIMULATIONS = 1500
+_MEGABYTES = 64
+
+
+class _Grower(TreeSearcher):
+    """It counts simulations, which are no limit of a `go`, and keeps its tree for the page."""
+
+    name = "grower"
+    grow: Callable[[SearchThread], Growth]
+    growth: Growth
+
+    def think(self, main: SearchThread) -> Move:
+        self.growth = self.grow(main)
+        return cast(Move, self.growth.move)
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -50,7 +68,7 @@ def _read_mix(text: str) -> tuple[str, Mix]:
     if preset not in PRESETS:
         raise UserError(f"there is no tree searcher {preset!r}; choose from {', '.join(PRESETS)}")
     try:
-        return name, PRESETS[preset]._with_settings(dict(_read_setting(*option) for option in options.items()))
+        return name, with_settings(PRESETS[preset], dict(_read_setting(*option) for option in options.items()))
     except ValueError as error:
         raise UserError(f"{name}: {error}") from None
 
@@ -63,22 +81,29 @@ def _read_setting(name: str, text: str) -> tuple[str, object]:
 
 
 def _grow_trees(position: Position, mixes: Sequence[tuple[str, Mix]], flags: argparse.Namespace) -> list[NamedTree]:
-    evaluation = open_evaluation(flags.eval, Path)
-    trees = []
-    with bar("Growing", len(mixes)) as show:
+    if not position.legal_moves():
+        raise UserError("--position: the position has no legal move")
+    evaluation, trees = open_evaluation(flags.eval, Path), []
+    with (
+        open_engine({"Searcher": _Grower, "EvalFile": evaluation, "USI_Hash": _MEGABYTES}) as engine,
+        bar("Growing", len(mixes)) as show,
+    ):
         for done, (name, mix) in enumerate(mixes):
             show(done)
-            growth = grow(
-                position,
-                mix,
-                simulations=flags.simulations,
-                milliseconds=flags.movetime,
-                seed=flags.seed,
-                evaluation=evaluation,
-                branches=flags.branches,
-            )
-            trees.append(NamedTree(name, mix, growth))
+            raise_first(engine.prepare())
+            grower = engine.searcher
+            assert isinstance(grower, _Grower)
+            grower.grow = partial(_grow, mix, flags)
+            # Naming the moves makes the Engine search where it would rather declare a win.
+            engine.go(position, searchmoves=position.legal_moves())
+            result = engine.wait()
+            raise_first(result.errors if result else ())
+            trees.append(NamedTree(name, mix, grower.growth))
     return trees
+
+
+def _grow(mix: Mix, flags: argparse.Namespace, main: SearchThread) -> Growth:
+    return grow_on(main, mix, flags.simulations, flags.movetime, flags.seed, flags.branches)
 
 
 def _parser() -> argparse.ArgumentParser:

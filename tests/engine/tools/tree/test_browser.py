@@ -12,7 +12,7 @@ from engine.tools.tree import main
 
 BROWSER, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
 pytestmark = pytest.mark.skipif(
-    not (BROWSER and DRIVER or os.environ.get("CI")), reason="chromium and chromedriver are not on PATH"
+    not ((BROWSER and DRIVER) or os.environ.get("CI")), reason="chromium and chromedriver are not on PATH"
 )
 
 OFFLINE = "--disable-quic --disable-background-networking --disable-component-update --disable-sync --no-first-run"

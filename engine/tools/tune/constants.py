@@ -9,11 +9,15 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-CHECKOUT = Path(__file__).resolve().parents[2]
+from engine.system.paths import CHECKOUT
+from engine.tools.terminal import UserError
+
 TUNING = Path("searchers", "alphabeta", "_tuning.pxd")
+ASSIGNER = "searchers.alphabeta._tuning"
+"""In the copy, this module's `assign` takes a value for each tunable constant."""
 _TUNABLE = re.compile(r"^    (\w+) = (-?\d+)(  # \+-([\d.]+).*\n)", re.MULTILINE)
 _BUILT = shutil.ignore_patterns("*.so", "*.pyd")
-_MARK = "made by tune.py"
+_MARK = "made by kodachi tune"
 
 
 class Constant(NamedTuple):
@@ -31,10 +35,9 @@ def with_values(source: str, values: dict[str, float]) -> str:
 
 
 def build_copy(folder: Path, source: str) -> None:
-    """Its `searchers.alphabeta._tuning.assign` takes a value for each tunable constant."""
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.iterdir()) and not (folder / _MARK).exists():
-        raise ValueError(f"{folder} holds other files")
+        raise UserError(f"{folder} holds other files")
     (folder / _MARK).touch()
     for package in ("cython_ext", "searchers", "engine"):
         shutil.copytree(CHECKOUT / package, folder / package, dirs_exist_ok=True, ignore=_BUILT)
@@ -44,4 +47,7 @@ def build_copy(folder: Path, source: str) -> None:
     fixed = _TUNABLE.sub("", source).replace("cdef enum:\n", "cdef enum:\n    pass\n")
     (folder / TUNING).write_text(f"{fixed}\ncdef int {names}\n")
     (folder / TUNING).with_suffix(".pyx").write_text(f"def assign(values):\n    global {names}\n    {names} = values\n")
-    subprocess.run([sys.executable, "setup.py", "-q", "build_ext", "--inplace"], cwd=folder, check=True)
+    with (log := folder / "build.log").open("wb") as output:
+        build = [sys.executable, "setup.py", "build_ext", "--inplace"]
+        if subprocess.call(build, cwd=folder, stdout=output, stderr=output):
+            raise UserError(f"the copy does not compile; see {log}")
