@@ -18,9 +18,9 @@ from searchers.minimax import Minimax
 from searchers.options import Option, _is_word
 from searchers.random_mover import RandomMover
 from searchers.tds.searcher import TdsDepthFirstUct, TdsUct
-from searchers.tree.presets import SEARCHERS as _TREES
+from searchers.tree.presets import TREE_SEARCHERS
 
-BUILT_IN: tuple[type[Searcher], ...] = (AlphaBeta, Minimax, RandomMover, *_TREES, TdsUct, TdsDepthFirstUct)
+BUILT_IN: tuple[type[Searcher], ...] = (AlphaBeta, Minimax, RandomMover, *TREE_SEARCHERS, TdsUct, TdsDepthFirstUct)
 _ENTRY_POINT_GROUP = "kodachi.searchers"
 
 

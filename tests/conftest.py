@@ -1,9 +1,16 @@
 import contextlib
+import importlib
+import os
+import shutil
+import subprocess
+import sys
 import textwrap
 from pathlib import Path
 
 import pytest
 from support import Gui
+
+from engine.system.paths import CHECKOUT
 
 
 def pytest_addoption(parser):
@@ -39,3 +46,17 @@ def launch(tmp_path):
 def gui(launch):
     """An engine that is ready to play."""
     return launch().start()
+
+
+@pytest.fixture(scope="session")
+def primitives(tmp_path_factory):
+    """primitives.pyx, compiled by the example plug-in's own setup.py."""
+    folder = tmp_path_factory.mktemp("primitives")
+    shutil.copy(Path(__file__).with_name("primitives.pyx"), folder)
+    setup = (CHECKOUT / "examples" / "cython_plugin" / "setup.py").read_text("utf-8")
+    (folder / "setup.py").write_text(setup.replace("squeeze", "primitives"), "utf-8")
+    env = {**os.environ, "PYTHONPATH": str(CHECKOUT), "CFLAGS": "-O1 -g0"}
+    subprocess.run([sys.executable, "setup.py", "--quiet", "build_ext", "--inplace"], cwd=folder, env=env, check=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        return importlib.import_module("primitives")

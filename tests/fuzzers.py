@@ -206,7 +206,7 @@ class Fuzzers:
             self.file([b"KODACHIG\1\0\0\0" + game.encode() * 3])
         dataset = Dataset([self.path], len)
         for held_out in (False, True):
-            for batch, _ in dataset.batches(64, held_out=held_out, seed=0, hindsight=0.5):
+            for batch, _ in dataset.batches(64, held_out=held_out, seed=0, td_lambda=0.5):
                 assert 0 <= batch.inputs.min() <= batch.inputs.max() < 4612
                 assert 0 <= batch.chances.min() <= batch.chances.max() <= 1
         with GameWriter(self.path, len) as writer:

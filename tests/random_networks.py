@@ -29,9 +29,9 @@ def _seen(position, view):
 
 class Ours:
     def __init__(self, width=96):
-        lots = np.random.default_rng(1)
-        self.biases, self.weights = lots.integers(-50, 200, width), lots.integers(-30, 31, (4612, width))
-        self.output = lots.integers(-127, 128, 2 * width)
+        rng = np.random.default_rng(1)
+        self.biases, self.weights = rng.integers(-50, 200, width), rng.integers(-30, 31, (4612, width))
+        self.output = rng.integers(-127, 128, 2 * width)
         body = b"".join(part.astype("<i2").tobytes() for part in (self.biases, self.weights, self.output))
         self.file = network_bytes(width, 600, body + struct.pack("<i", -777))
 
@@ -57,12 +57,12 @@ class Ours:
 
 class Theirs:
     def __init__(self, half_kp):
-        lots = np.random.default_rng(2)
+        rng = np.random.default_rng(2)
         self.half_kp = half_kp
-        self.biases = lots.integers(-60, 100, 256, np.int16)
-        self.weights = lots.integers(-16, 17, (125388 if half_kp else 1710, 256), np.int16)
+        self.biases = rng.integers(-60, 100, 256, np.int16)
+        self.weights = rng.integers(-16, 17, (125388 if half_kp else 1710, 256), np.int16)
         self.layers = [
-            (lots.integers(-2000, 4000, outputs), lots.integers(-bound, bound, (outputs, inputs)))
+            (rng.integers(-2000, 4000, outputs), rng.integers(-bound, bound, (outputs, inputs)))
             for outputs, inputs, bound in ((32, 512, 8), (32, 32, 40), (1, 32, 128))
         ]
         hashes = (0x3E5AA6EE, 0x5D69D7B8) if half_kp else (0x5C6464A9, 0x3F5715FF)

@@ -80,7 +80,7 @@ def test_the_piped_commands_get_a_move(name):
 def test_every_command_is_listed():
     usage = subprocess.check_output([*KODACHI, "--help"], cwd=CHECKOUT, input="", text=True)
     page = (CHECKOUT / "docs" / "usi.md").read_text("utf-8")
-    assert re.findall(r"(?m)^  (\w+) ", usage) == re.findall(r"(?m)^\| \[`kodachi (\w+)`", page)
+    assert re.findall(r"(?m)^  ([\w-]+) ", usage) == re.findall(r"(?m)^\| \[`kodachi ([\w-]+)`", page)
 
 
 def test_every_option_of_the_tree_is_described():

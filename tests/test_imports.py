@@ -1,4 +1,4 @@
-"""Imports run one way."""
+"""The import rules that import-linter (pyproject.toml) cannot check: it reads no Cython, and no names."""
 
 import re
 
@@ -8,7 +8,6 @@ from Cython.Build.Dependencies import create_dependency_tree
 from engine.system.paths import CHECKOUT
 
 _IMPORT = re.compile(r"(?m)^\s*(?:from\s+([\w.]+)\s+c?import\s+(\([^)]*\)|.*)|c?import\s+([\w.]+))")
-HEAVY = ("numpy", "rich", "matplotlib", "torch")
 
 
 def imports_of(folder):
@@ -35,12 +34,17 @@ def test_cimports_and_imports_in_functions_are_seen():
 
 @pytest.mark.parametrize(("package", "above"), [("cython_ext", ("searchers", "engine")), ("searchers", ("engine",))])
 def test_no_package_imports_one_above_it(package, above):
-    assert not [found for found in imports_of(package) if is_within(found[1], (*above, *HEAVY))]
+    assert not [found for found in imports_of(package) if is_within(found[1], above)]
 
 
-def test_playing_needs_neither_the_tools_nor_their_libraries():
-    core = [found for found in imports_of("engine") if not found[0].startswith("engine/tools/")]
-    assert not [found for found in core if is_within(found[1], ("engine.tools", *HEAVY))]
+@pytest.mark.parametrize("package", ["engine", "searchers", "cython_ext"])
+def test_no_package_imports_an_underscored_name_from_another(package):
+    def is_foreign(path, name):
+        owner, private = re.match(r"(.*?)(\._(?!_).*)?$", name).groups()
+        folder = CHECKOUT / owner.replace(".", "/")
+        return private and not (CHECKOUT / path).is_relative_to(folder if folder.is_dir() else folder.parent)
+
+    assert not [found for found in imports_of(package) if is_foreign(*found)]
 
 
 def test_the_build_sees_every_cimport(monkeypatch):

@@ -59,5 +59,5 @@ class Hybrid(RootMateSearcher):
     )
 
 
-SEARCHERS = (MonteCarlo, Uct, DepthFirstUct, UctEval, UctMinimax, UctGreedy, BestFirst, Hybrid)
-PRESETS = {searcher.name: searcher.mix for searcher in SEARCHERS}
+TREE_SEARCHERS = (MonteCarlo, Uct, DepthFirstUct, UctEval, UctMinimax, UctGreedy, BestFirst, Hybrid)
+PRESETS = {searcher.name: searcher.mix for searcher in TREE_SEARCHERS}

@@ -38,7 +38,7 @@ def test_the_stages_make_up_the_legal_moves(primitives):
         if position.in_check():
             staged = primitives.generate(position, "evasions")
         else:
-            captures, quiets = primitives.generate(position, "captures").generate(position, "quiets")
+            captures, quiets = primitives.generate(position, "captures"), primitives.generate(position, "quiets")
             assert all(position.piece_at(move.to_square) for move in captures)
             assert not any(position.piece_at(move.to_square) for move in quiets)
             staged = captures + quiets

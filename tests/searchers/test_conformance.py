@@ -23,6 +23,7 @@ from searchers.registry import Registry
 SEARCHERS = [*Registry().classes, "greedy"]
 ALONE = [(searcher, threads, 1) for searcher in SEARCHERS for threads in (1, 4)]
 ON_RANKS = [("tds-uct", 1, 4), ("tds-df-uct", 1, 4), ("alphabeta", 2, 2), ("hybrid", 1, 2)]
+PLAYING_OUT = ("montecarlo", "uct", "df-uct", "tds-uct", "tds-df-uct")
 FULL_INFO = r"info depth \d+ seldepth \d+ multipv 1 score (cp|mate) -?\d+ time \d+ nodes \d+ nps \d+ hashfull \d+ pv .+"
 OPENING = "startpos moves 7g7f 3c3d"
 
@@ -119,7 +120,10 @@ def test_takes_a_free_rook(gui):
     """The engine would play a mate in one even for a searcher that found nothing."""
     if gui.searcher == "random":
         pytest.skip("it does not search")
+    # Whole random games are too noisy to show what a rook is worth.
+    gui.configure({"TreeLeaf": "cut-playout" if gui.searcher in PLAYING_OUT else "preset"})
     answer = gui.go(FREE_ROOK, "nodes 300000 depth 6")
+    gui.configure({"TreeLeaf": "preset"})
     assert (answer.move, failures(answer.lines)) == (TAKES_THE_ROOK, [])
 
 

@@ -48,7 +48,8 @@ class OnlineTrainer:
             rate_share = min(1, self._steps / _WARM_UP_STEPS) * size / SETTINGS.batch_size
             total += self._trainer.step(batch, rate_share).item() * size
             count += size
-            if self._steps % _STEPS_PER_AVERAGING == 0:
+            # The first steps all count, so that even a tiny round makes a new candidate.
+            if self._steps % _STEPS_PER_AVERAGING == 0 or self._steps < _STEPS_PER_AVERAGING:
                 self._update_average()
             on_step()
         self._trainer.save(self._checkpoint, self._run, average=self._average.state_dict(), steps=self._steps)

@@ -106,8 +106,9 @@ class ReplayBuffer:
         ours = _sizes(self._fresh, self._trained) if theirs else {}
         sizes = theirs | ours
         by_name = {path.name: path for path in sizes if (path.name, sizes[path]) not in self._refused}
+        our_names = {path.name for path in ours}
         for path in self._newest({path: sizes[path] for path in by_name.values()}):
-            if path in ours:
+            if path.name in our_names:
                 continue
             try:
                 content = path.read_bytes()

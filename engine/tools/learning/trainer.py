@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import math
-import pickle
 import statistics
 import struct
 from collections import deque
@@ -100,7 +99,7 @@ def _read_checkpoint(path: Path) -> dict[str, Any]:
         content = torch.load(path, map_location="cpu", weights_only=True)
     except OSError as error:
         raise DataError(f"cannot read the checkpoint {path}: {error.strerror or error}") from error
-    except (RuntimeError, EOFError, ValueError, LookupError, pickle.UnpicklingError) as error:
+    except Exception as error:  # unpickling raises whatever the bytes lead it into
         raise DataError(f"{path} is not a checkpoint, or is corrupt") from error
     if not isinstance(content, dict) or content.get("magic") != _CHECKPOINT_MAGIC:
         raise DataError(f"{path} is not one of Kodachi's checkpoints")

@@ -1,5 +1,8 @@
+import random
+
 import pytest
 
+from cython_ext import Position
 from engine.system.textfile import TextError, read_lines
 
 TEXT = "# 矢倉\n\n  startpos \t\nend"
@@ -29,3 +32,13 @@ def test_a_file_that_is_no_text_is_named(tmp_path):
 def test_a_bom_may_stand_before_cp932(tmp_path):
     (tmp_path / "file").write_bytes("".encode("utf-8-sig") + TEXT.encode("cp932"))
     assert [line.text for line in read_lines(tmp_path / "file")] == ["# 矢倉", "startpos", "end"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932"])
+def test_short_lists_with_japanese_comments(tmp_path, encoding):
+    rng, position = random.Random(1), Position()
+    for _ in range(60):
+        position.push(rng.choice(position.legal_moves()))
+        lines = [f"# {rng.choice(['矢倉', '①', '髙橋', '上手', '不成', 'ﾃｽﾄ', '表'])}", position.sfen()]
+        (tmp_path / "file").write_bytes("\r\n".join(lines).encode(encoding))
+        assert [line.text for line in read_lines(tmp_path / "file")][1:] == lines[1:]

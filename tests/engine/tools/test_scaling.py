@@ -51,8 +51,9 @@ def test_real_ranks_search_and_gather_every_playout(searcher):
 
 
 @needs_mpi
-def test_letters_are_timed_on_real_ranks():
-    assert min(real.message_costs(None)[name] for name in ("send", "receive", "latency", "nap")) > 0
+def test_messages_are_timed_on_real_ranks():
+    costs = real.message_costs(None)
+    assert min(costs[name] for name in ("send", "receive", "latency", "poll")) > 0
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from cython_ext import EnteringKingRule, Evaluation, Handcrafted, Move, Position
 from engine.core.threads import ThreadPool
 from searchers import Limits, analyse
 from searchers.alphabeta import AlphaBeta
-from searchers.thread import _Search
+from searchers.search import new_search
 
 
 class Unpruned(AlphaBeta):
@@ -30,7 +30,7 @@ def test_without_pruning_four_threads_agree_with_one():
     assert positions
     for position in positions:
         workers = pool.workers_for(searcher, on_clock=False)
-        search = _Search(position, position.legal_moves(), limits, TranspositionTable(4), Handcrafted(), workers)
+        search = new_search(position, limits, TranspositionTable(4), Handcrafted(), workers=workers)
         alone = analyse(position, limits, Unpruned, evaluation=Handcrafted())
         assert search.lines_for(searcher.think(search.thread(0)))[0].score == alone.lines[0].score, position
         assert workers.failure is None

@@ -2,12 +2,12 @@ from cython_ext import Handcrafted, Position, TranspositionTable
 from searchers import Limits
 from searchers.alphabeta._deepening import Deepener
 from searchers.alphabeta._tt_sharing import TTOutbox, store_shared
-from searchers.thread import _Search
+from searchers.search import new_search
 
 
 def test_another_rank_receives_deep_entries_and_keeps_its_deeper_ones():
     position, outbox, own, other = Position(), TTOutbox(), TranspositionTable(4), TranspositionTable(4)
-    search = _Search(position, position.legal_moves(), Limits(depth=12), own, Handcrafted())
+    search = new_search(position, Limits(depth=12), own, Handcrafted())
     Deepener().run(search.thread(0), outbox)
     message = outbox.take_message()
     assert 0 < len(message) / 16 < search.nodes / 20

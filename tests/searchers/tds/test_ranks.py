@@ -8,9 +8,9 @@ from support import MATE_IN_ONE, MATSURI
 
 from cython_ext import Handcrafted, Position, TranspositionTable
 from searchers import Limits, analyse
+from searchers.search import new_search
 from searchers.tds._rank import Plan, Rank
 from searchers.tds._store import Store
-from searchers.thread import _Search
 from searchers.tree import PRESETS, Mix, PGame
 from searchers.tree.reading import preference
 from searchers.tree.shogi_game import Shogi
@@ -63,7 +63,7 @@ class Cluster:
 
 def shogi(sfen):
     position, game = Position(sfen.removeprefix("sfen ")), Shogi()
-    game.attach(_Search(position, position.legal_moves(), Limits(), TranspositionTable(1), Handcrafted()).thread(0))
+    game.attach(new_search(position, Limits(), TranspositionTable(1), Handcrafted()).thread(0))
     return game
 
 

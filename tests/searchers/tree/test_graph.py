@@ -7,7 +7,7 @@ from random_games import MATSURI, START, play
 from cython_ext import Move, Position, Rules, TranspositionTable, load_network
 from searchers import Limits, analyse
 from searchers.registry import create
-from searchers.thread import _Search
+from searchers.search import new_search
 from searchers.tree import Mix, PGame, grow
 from searchers.tree.presets import Uct, UctMinimax
 from searchers.tree.reading import root_stats
@@ -64,8 +64,7 @@ def test_a_proven_mate_is_reported_with_its_length(searcher):
 
 
 def think(searcher, position, table, nodes):
-    table.new_search()
-    search = _Search(position, position.legal_moves(), Limits(nodes=nodes), table, load_network())
+    search = new_search(position, Limits(nodes=nodes), table, load_network())
     return search.lines_for(searcher.think(search.thread(0)))[0]
 
 

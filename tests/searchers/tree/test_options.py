@@ -9,11 +9,11 @@ from cython_ext import Position, TranspositionTable, load_network
 from engine.core.threads import ThreadPool
 from searchers import Limits, analyse
 from searchers.registry import create
-from searchers.thread import _Search
+from searchers.search import new_search
 from searchers.tree import Mix
 from searchers.tree.mix import _CHOICES, _option_name
 from searchers.tree.presets import MonteCarlo
-from searchers.tree.reading import choose, root_stats
+from searchers.tree.reading import root_stats
 
 
 def test_every_mix_plays_or_is_refused():
@@ -67,7 +67,7 @@ def test_the_threads_visits_all_count(threads, trees):
     searcher.clear()
     position, workers = Position(), pool.workers_for(searcher, on_clock=False)
     limits = Limits(nodes=900_000)
-    search = _Search(position, position.legal_moves(), limits, TranspositionTable(8, 8), load_network(), workers)
+    search = new_search(position, limits, TranspositionTable(8, 8), load_network(), workers=workers)
     searcher.think(search.thread(0))
     pool.close()
     assert len(searcher._trees) == trees
@@ -76,7 +76,7 @@ def test_the_threads_visits_all_count(threads, trees):
     assert visits == pytest.approx(search.nodes / 9, rel=0.002)
 
 
-def test_virtual_loss_follows_its_formula():
+def test_virtual_loss_follows_its_formula(primitives):
     """With C = 0.1 and t = 20: 0.6 + 0.077 against 0.5 + 0.077; then 6/11 + 0.074 and 6/12 + 0.072 against 0.579."""
     edges = [(0.6, 10), (0.5, 10)]
-    assert [choose(edges, [virtual_loss, 0], 0.1) for virtual_loss in range(3)] == [0, 0, 1]
+    assert [primitives.ucb1_choice(edges, [virtual_loss, 0], 0.1) for virtual_loss in range(3)] == [0, 0, 1]

@@ -21,6 +21,12 @@ def test_the_positions_are_all_still_in_play():
     assert all(Position(sfen.removeprefix("sfen ")).outcome() is None for sfen in SEARCH[1:])
 
 
+def test_the_node_count_is_pinned(capsys):
+    """A change that is not meant to alter the search must leave it alone. No shipped network changes it."""
+    assert main(["--only", "search", "--depth", "9", "-o", "EvalFile=handcrafted"]) == 0
+    assert node_count(capsys.readouterr().out) == 119_082
+
+
 def test_the_console_and_the_command_count_the_same_nodes(gui, capsys):
     assert main([*QUICK, "--only", "search"]) == 0
     lines = gui.ask(f"bench {' '.join(QUICK)} --only search")

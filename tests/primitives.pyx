@@ -8,6 +8,8 @@ cimport cython_ext.score as score
 from cython_ext.board cimport Board, key_after
 from cython_ext.pieces cimport MAX_MOVES, move_t
 from cython_ext.position cimport Move, Position, wrap_move
+from searchers.tree._nodes cimport Edge, Node, edges_of
+from searchers.tree._selection cimport select_by_ucb1
 
 
 def generate(Position position not None, stage, bint thorough=True):
@@ -46,3 +48,15 @@ def quick_mate(Position position not None):
 def ruled_score(Position position not None, int ply):
     cdef int span, value = score.ruled_score(&position.board, ply, &span)
     return None if value == score.NO_SCORE else value
+
+
+def ucb1_choice(edges, virtual_losses, float c):
+    """The index that UCB1 picks among (value, visits) pairs."""
+    cdef bytearray memory = bytearray(sizeof(Node) + MAX_MOVES * sizeof(Edge))
+    cdef Node* node = <Node*><char*>memory
+    for (value, visits), virtual_loss in zip(edges, virtual_losses):
+        edges_of(node)[node.count] = Edge(value, value, visits, 0, 0, 0, virtual_loss, score.NO_SCORE)
+        node.count += 1
+        node.visits += visits
+        node.virtual_loss += virtual_loss
+    return select_by_ucb1(node, c, NULL) - edges_of(node)
