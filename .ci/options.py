@@ -8,6 +8,8 @@ HEAD = """\
 <!-- Written by .ci/options.py from the declarations. -->
 # Options
 
+[日本語](ja/options.md)
+
 Names ignore case, and a value counts from the next `go`. A relative path starts at the launcher's folder. A change of
 searcher, evaluation, level or rules forgets what has been searched. Two options are accepted though not declared:
 `USI_AnalyseMode` turns the book and the level off, and `USI_Variant` is ignored.

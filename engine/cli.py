@@ -33,7 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not arguments:
         _speak_usi()
     try:
-        status = _obey(*arguments)
+        status = _dispatch(*arguments)
         if not status:
             sys.stdout.flush()
     except KeyboardInterrupt:
@@ -47,7 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
-def _obey(command: str, *rest: str) -> int:
+def _dispatch(command: str, *rest: str) -> int:
     if command in _TOOLS:
         tool = importlib.import_module(f"engine.tools.{command.replace('-', '_')}")
         return int(tool.main(list(rest)))

@@ -71,10 +71,10 @@ class Othello:
 
 def play_against_chance(size: int, mix: str, simulations: int, seed: int) -> Othello:
     """The tree plays Black."""
-    game, lots = Othello(size), random.Random(seed)
+    game, rng = Othello(size), random.Random(seed)
     while game.outcome() is None:
         is_black = len(game.states) % 2
-        game.play(grow(game, mix, simulations=simulations, branches=0).move if is_black else lots.choice(game.moves()))
+        game.play(grow(game, mix, simulations=simulations, branches=0).move if is_black else rng.choice(game.moves()))
     return game
 
 

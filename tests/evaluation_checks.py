@@ -7,17 +7,17 @@ from cython_ext import Position
 
 def roam(seed, steps=400):
     """Like a search: moves, passes and take-backs, with only some positions looked at."""
-    lots, position = random.Random(seed), Position((START, MATSURI, SIX_PIECE_HANDICAP, ONE_KING)[seed % 4])
+    rng, position = random.Random(seed), Position((START, MATSURI, SIX_PIECE_HANDICAP, ONE_KING)[seed % 4])
     for _ in range(steps):
-        moves, draw = position.legal_moves(), lots.random()
+        moves, draw = position.legal_moves(), rng.random()
         king_moves = [move for move in moves if move.from_square and position.piece_at(move.from_square) in "Kk"]
         if position.moves and (draw < 0.2 or not moves):
             position.pop()
         elif draw < 0.25 and not position.in_check():
             position.push("pass")
         else:
-            position.push(lots.choice(king_moves if draw < 0.45 and king_moves else moves))
-        if lots.random() < (0.1 if seed % 3 == 0 else 0.7):
+            position.push(rng.choice(king_moves if draw < 0.45 and king_moves else moves))
+        if rng.random() < (0.1 if seed % 3 == 0 else 0.7):
             yield position
 
 

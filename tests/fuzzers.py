@@ -61,58 +61,58 @@ GOES = [
 ]
 
 
-def mangle(lots, samples):
-    data = bytearray(lots.choice(samples))
-    for _ in range(lots.choice((1, 1, 1, 2, 3, 8))):
+def mangle(rng, samples):
+    data = bytearray(rng.choice(samples))
+    for _ in range(rng.choice((1, 1, 1, 2, 3, 8))):
         # Headers are short, and would seldom be hit by chance.
-        at = lots.randrange(1 + (len(data) if lots.random() < 0.7 else min(len(data), 32)))
-        other = lots.choice(samples)
-        start = lots.randrange(len(other))
-        piece = lots.choice((other[start : start + lots.choice((1, 1, 2, 5, 60))], lots.choice(ODDITIES)))
-        kind = lots.randrange(7)
+        at = rng.randrange(1 + (len(data) if rng.random() < 0.7 else min(len(data), 32)))
+        other = rng.choice(samples)
+        start = rng.randrange(len(other))
+        piece = rng.choice((other[start : start + rng.choice((1, 1, 2, 5, 60))], rng.choice(ODDITIES)))
+        kind = rng.randrange(7)
         if kind == 0 and (numbers := list(re.finditer(rb"\d+", bytes(data[:5000])))):
-            data[slice(*lots.choice(numbers).span())] = lots.choice(NUMBERS)
+            data[slice(*rng.choice(numbers).span())] = rng.choice(NUMBERS)
         elif kind == 1 and at < len(data):
-            data[at] ^= 1 << lots.randrange(8)
+            data[at] ^= 1 << rng.randrange(8)
         elif kind == 2:
-            del data[at : at + lots.choice((1, 1, 4, 40, len(data)))]
+            del data[at : at + rng.choice((1, 1, 4, 40, len(data)))]
         elif kind == 3:
-            data[at:at] = piece * lots.choice((1, 1, 2, 300))
+            data[at:at] = piece * rng.choice((1, 1, 2, 300))
         else:
             data[at : at + len(piece)] = piece
     return bytes(data)
 
 
-def mangle_text(lots, samples):
-    return mangle(lots, [sample.encode() for sample in samples]).decode("utf-8", "replace")
+def mangle_text(rng, samples):
+    return mangle(rng, [sample.encode() for sample in samples]).decode("utf-8", "replace")
 
 
-def edited_board(lots):
+def edited_board(rng):
     """What a GUI's editor can make: any of the pieces, anywhere."""
-    pieces = lots.sample("P" * 18 + "LNSG" * 4 + "BBRR", lots.randrange(39))
-    held = lots.randrange(len(pieces) + 1)
-    hands = "".join(lots.choice((piece, piece.lower())) for piece in pieces[:held])
-    board = [f"+{piece}" if piece != "G" and lots.random() < 0.3 else piece for piece in pieces[held:]]
-    board = [lots.choice((piece, piece.lower())) for piece in board] + lots.sample("Kk", lots.choice((0, 1, 2, 2, 2)))
-    cells = lots.sample(board + ["1"] * (81 - len(board)), 81)
-    return f"{'/'.join(''.join(cells[at : at + 9]) for at in range(0, 81, 9))} {lots.choice('bw')} {hands or '-'} 1"
+    pieces = rng.sample("P" * 18 + "LNSG" * 4 + "BBRR", rng.randrange(39))
+    held = rng.randrange(len(pieces) + 1)
+    hands = "".join(rng.choice((piece, piece.lower())) for piece in pieces[:held])
+    board = [f"+{piece}" if piece != "G" and rng.random() < 0.3 else piece for piece in pieces[held:]]
+    board = [rng.choice((piece, piece.lower())) for piece in board] + rng.sample("Kk", rng.choice((0, 1, 2, 2, 2)))
+    cells = rng.sample(board + ["1"] * (81 - len(board)), 81)
+    return f"{'/'.join(''.join(cells[at : at + 9]) for at in range(0, 81, 9))} {rng.choice('bw')} {hands or '-'} 1"
 
 
 class Fuzzers:
     """Each method tries one input, and returns if it was accepted."""
 
-    def __init__(self, lots, folder):
-        self.lots, self.path = lots, folder / "input"
+    def __init__(self, rng, folder):
+        self.rng, self.path = rng, folder / "input"
         self.network, self.table, self.solver = load_network(), Table(2), MateSolver(1)
         self.options = Options(Registry())
         self.input = self.gui = self.networks = self.records = None
 
     def text(self, samples):
-        self.input = mangle_text(self.lots, samples)
+        self.input = mangle_text(self.rng, samples)
         return self.input
 
     def file(self, samples, repair=lambda data: data):
-        self.input = repair(mangle(self.lots, samples))
+        self.input = repair(mangle(self.rng, samples))
         self.path.write_bytes(self.input)
         return self.path
 
@@ -120,20 +120,20 @@ class Fuzzers:
         return self.file([text.encode(encoding) for encoding in ("utf-8", "utf-8", "utf-8-sig", "utf-16", "cp932")])
 
     def sfen(self):
-        self.input = edited_board(self.lots) if self.lots.random() < 0.5 else mangle_text(self.lots, SFENS)
+        self.input = edited_board(self.rng) if self.rng.random() < 0.5 else mangle_text(self.rng, SFENS)
         position = Position(self.input)
         assert Position(position.sfen()).key == position.key
         assert position.perft(1) == len(position.legal_moves())
         position.outcome(), position.can_declare(), position.mate_in_one(), str(position), position.perft(2)
         self.solver.solve(position, 200)
         if position.legal_moves():
-            evaluation = self.lots.choice((self.network, Handcrafted()))
-            searcher = self.lots.choice(("alphabeta", "alphabeta", "minimax", "hybrid", "uct", "bestfirst"))
+            evaluation = self.rng.choice((self.network, Handcrafted()))
+            searcher = self.rng.choice(("alphabeta", "alphabeta", "minimax", "hybrid", "uct", "bestfirst"))
             table = Table(2, 2) if searcher not in ("alphabeta", "minimax") else self.table
             analyse(position, Limits(nodes=300), searcher, table=table, evaluation=evaluation)
 
     def move(self):
-        position = Position(self.lots.choice(SFENS))
+        position = Position(self.rng.choice(SFENS))
         legal = list(map(str, position.legal_moves()))
         position.push(self.text(legal))
         assert self.input in (*legal, "pass", "0000", "null")
@@ -143,7 +143,7 @@ class Fuzzers:
         go = parsing.parse_go(self.text(GOES))
         if budget := time_budget(go.limits, Position().turn, 120):
             assert 0 < budget.maximum <= budget.deadline
-        if self.lots.random() < 0.5:
+        if self.rng.random() < 0.5:
             assert parse_position(self.text(GAMES)).sfen()
             return
         lines = [f"name {option.name} value {option.default}" for option in self.options.declared]
@@ -161,7 +161,7 @@ class Fuzzers:
             *(f"setoption name {setting}" for setting in (*settings, "SkillLevel value 20", "ResignValue value 0")),
             *("ponderhit btime 1", "gameover win", "usinewgame", "eval", "moves"),
         ]
-        self.input = mangle(self.lots, [sample.encode() for sample in samples])
+        self.input = mangle(self.rng, [sample.encode() for sample in samples])
         self.gui.send(self.input, "stop", "position startpos", "go depth 1", "stop", "usi")
         lines = self.gui.until("usiok")
         lines += self.gui.ask(f"position {MATE_IN_ONE}", "d")
@@ -182,12 +182,12 @@ class Fuzzers:
             assert all(line.pv[0] in legal for line in choose(book, START, legal, settings))
 
     def network_file(self):
-        def sealed(data):
-            is_ours = data.startswith(b"KODACHIN") and self.lots.random() < 0.9
+        def with_checksum(data):
+            is_ours = data.startswith(b"KODACHIN") and self.rng.random() < 0.9
             return data[:-4] + struct.pack("<I", zlib.crc32(data[:-4])) if is_ours else data
 
         self.networks = self.networks or [Ours(32).file, Theirs(half_kp=False).file]
-        evaluation = load_network(self.file(self.networks, sealed), self.lots.choice((1, 16, 128)))
+        evaluation = load_network(self.file(self.networks, with_checksum), self.rng.choice((1, 16, 128)))
         analyse(Position(SFENS[1]), Limits(nodes=100), table=self.table, evaluation=evaluation)
 
     def games(self):
@@ -195,10 +195,10 @@ class Fuzzers:
         if not self.records:
             player = Player(self.network, 10)
             self.records = [Game(sfen, *play_game(Position(sfen), b"", player, player)) for sfen in SFENS[:2]]
-        game = self.lots.choice(self.records)
-        if self.lots.random() < 0.5:
-            sfen = mangle_text(self.lots, [game.sfen]) if self.lots.random() < 0.3 else game.sfen
-            plies = mangle(self.lots, [game.plies])[: 4 * 65535]
+        game = self.rng.choice(self.records)
+        if self.rng.random() < 0.5:
+            sfen = mangle_text(self.rng, [game.sfen]) if self.rng.random() < 0.3 else game.sfen
+            plies = mangle(self.rng, [game.plies])[: 4 * 65535]
             game = Game(sfen.encode("ascii", "ignore").decode()[:255], plies[: len(plies) // 4 * 4], game.result)
             self.input = b"KODACHIG\1\0\0\0" + game.encode()
             self.path.write_bytes(self.input)
@@ -207,7 +207,7 @@ class Fuzzers:
         dataset = Dataset([self.path], len)
         for held_out in (False, True):
             for batch, _ in dataset.batches(64, held_out=held_out, seed=0, td_lambda=0.5):
-                assert 0 <= batch.inputs.min() <= batch.inputs.max() < 4612
+                assert 0 <= batch.features.min() <= batch.features.max() < 4612
                 assert 0 <= batch.chances.min() <= batch.chances.max() <= 1
         with GameWriter(self.path, len) as writer:
             writer.write(self.records[0])

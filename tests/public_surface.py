@@ -6,6 +6,7 @@ At a release, `python tests/public_surface.py > tests/released/surface.json` add
 import argparse
 import ast
 import contextlib
+import enum
 import importlib
 import inspect
 import json
@@ -38,7 +39,7 @@ def python_names():
 
 
 def parameters(item):
-    if not (callable(item) and getattr(item, "__module__", "").startswith(MODULES)):
+    if isinstance(item, enum.EnumMeta) or not (callable(item) and getattr(item, "__module__", "").startswith(MODULES)):
         return []
     if inspect.isclass(item) and (stub := stub_of_constructor(item)):
         return [argument.arg for argument in stub.args.args[1:]]

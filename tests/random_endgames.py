@@ -10,22 +10,22 @@ _SET = "P" * 18 + "LLLLNNNNSSSSGGGGBBRR"
 
 def endgame(seed):
     """An SFEN with a few pieces round White's king. Black is to move, and has no king."""
-    lots = random.Random(seed)
+    rng = random.Random(seed)
     while True:
         box = [*_SET[14:]]
-        lots.shuffle(box)
-        king = (lots.randrange(3), lots.randrange(5, 9))
+        rng.shuffle(box)
+        king = (rng.randrange(3), rng.randrange(5, 9))
         board = {king: "k"}
-        for _ in range(lots.randint(3, 9)):
-            kind, black = box.pop(), lots.random() < 0.5
-            rank, file = square = (lots.randrange(6), lots.randrange(3, 9))
+        for _ in range(rng.randint(3, 9)):
+            kind, black = box.pop(), rng.random() < 0.5
+            rank, file = square = (rng.randrange(6), rng.randrange(3, 9))
             name = kind if black else kind.lower()
             is_stuck = black and rank < {"P": 1, "L": 1, "N": 2}.get(kind, 0)
             is_doubled = kind == "P" and any(board.get((other, file)) == name for other in range(9))
-            promoted = kind != "G" and (is_stuck or is_doubled or lots.random() < 0.3)
+            promoted = kind != "G" and (is_stuck or is_doubled or rng.random() < 0.3)
             board.setdefault(square, "+" * promoted + name)
-        own = Counter(box.pop() for _ in range(lots.randint(0, 4)))
-        theirs = Counter(box[: lots.choice((0, 2, len(box)))])
+        own = Counter(box.pop() for _ in range(rng.randint(0, 4)))
+        theirs = Counter(box[: rng.choice((0, 2, len(box)))])
         hands = "".join(f"{n}{kind}" for kind, n in own.items()) + "".join(f"{n}{k.lower()}" for k, n in theirs.items())
         rows = "/".join("".join(board.get((rank, file), "1") for file in range(9)) for rank in range(9))
         if not cshogi.Board(f"{rows} w - 1").is_check():

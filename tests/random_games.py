@@ -12,12 +12,12 @@ ONE_KING = "3sks3/9/4+P4/9/9/8B/9/9/9 b RS2N3Prb4gs2n4l14p 1"
 
 def wander(seed, plies=150, sfen=START):
     """Yields one Position object after each move of a game, starting before the first."""
-    lots, position = random.Random(seed), Position(sfen)
+    rng, position = random.Random(seed), Position(sfen)
     for _ in range(plies):
         yield position
         if not (moves := position.legal_moves()):
             return
-        position.push(lots.choice(moves))
+        position.push(rng.choice(moves))
 
 
 def varied_positions(games, plies=150):

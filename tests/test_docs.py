@@ -13,7 +13,8 @@ from support import bestmoves, errors, legal_moves
 from engine.system.paths import CHECKOUT, KODACHI
 from searchers.tree.mix import OPTIONS
 
-PAGES = [*sorted(CHECKOUT.glob("README*.md")), *sorted((CHECKOUT / "docs").glob("*.md"))]
+PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted((CHECKOUT / "docs").rglob("*.md"))]
+SOURCE_FOLDERS = ("engine", "searchers", "cython_ext", "examples", "tests", ".ci")
 
 
 def blocks(page, language):
@@ -49,6 +50,21 @@ def test_the_page_of_options_is_up_to_date():
     env = {**environ, "PYTHONPATH": str(CHECKOUT)}
     page = subprocess.check_output([sys.executable, CHECKOUT / ".ci" / "options.py"], env=env, input="", text=True)
     assert page == (CHECKOUT / "docs" / "options.md").read_text("utf-8")
+
+
+def test_the_japanese_page_has_the_engines_options_and_their_defaults():
+    english, japanese = (
+        re.findall(r"(?m)^\| `(\w+)` \| `(.*?)`", (CHECKOUT / "docs" / name).read_text("utf-8"))
+        for name in ("options.md", "ja/options.md")
+    )
+    assert japanese == [row for row in english if not row[0].startswith(("Tree", "Jobs"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_source_files_that_are_named_exist(page):
+    sources = [path.as_posix() for top in SOURCE_FOLDERS for path in (CHECKOUT / top).rglob("*")]
+    for name in re.findall(r"`((?!plugins/)[\w./]*\w\.(?:py|pyx|pxd))`", page.read_text("utf-8")):
+        assert any(source.endswith(f"/{name}") for source in sources), name
 
 
 def test_both_readmes_have_the_same_code_and_figures():

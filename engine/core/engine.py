@@ -202,7 +202,11 @@ class Engine:
             raise ValueError("analyse needs a limit, such as depth, nodes or movetime; go can search without one")
         if illegal := root.illegal_moves(position, limits.searchmoves):
             raise ValueError(f"searchmoves: {illegal[0]} is no legal move")
-        return self._runner.block(lambda done: self.go(position, limits, on_progress=on_progress, on_result=done))
+
+        def start(done: Callable[[Result], object]) -> None:
+            self.go(position, limits, on_progress=on_progress, on_result=done)
+
+        return self._runner.block(start)
 
     def has_limit(self, limits: GoLimits) -> bool:
         """Do these limits, or the options, end a search?"""
@@ -249,8 +253,11 @@ class Engine:
         on_progress: Callable[[Progress], object] | None = None,
     ) -> MateResult:
         """A `go_mate` that waits for its result."""
-        go_mate = partial(self.go_mate, position, movetime=movetime, nodes=nodes, on_progress=on_progress)
-        return self._runner.block(lambda done: go_mate(on_result=done))
+
+        def start(done: Callable[[MateResult], object]) -> None:
+            self.go_mate(position, movetime=movetime, nodes=nodes, on_progress=on_progress, on_result=done)
+
+        return self._runner.block(start)
 
     # Clusters.
 
@@ -382,8 +389,10 @@ class Engine:
                 work(task)
             return task
 
-        runner = self._runner
-        return runner.block(lambda done: runner.start(partial(Task, runner.wakeup), run, done, None, on_message))
+        def start(done: Callable[[Task], object]) -> None:
+            self._runner.start(partial(Task, self._runner.wakeup), run, done, None, on_message)
+
+        return self._runner.block(start)
 
 
 def _as_position(position: Position | str) -> Position:

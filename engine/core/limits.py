@@ -63,7 +63,7 @@ def _checked(name: str, value: Any) -> Any:
         return value
     if not isinstance(value, Real if name in _TIMES else Integral):
         raise TypeError(f"{name} is a {'' if name in _TIMES else 'whole '}number, not {value!r}")
-    number = float(value) if name in _TIMES else int(value)
+    number = int(value) if name in _COUNTS and isinstance(value, Integral) else float(value)
     # A GUI sends a negative clock when a player has overstepped it.
     if not number >= (-LARGEST_LIMIT if name in CLOCKS else 0):
         raise ValueError(f"{name} cannot be {value}")

@@ -1,6 +1,6 @@
 """The USI loop: it parses each line, calls the Engine, and prints what comes back. `_go` starts a search.
 
-One thread obeys the commands in order, and never blocks on anything but its inbox. At most one command is running
+One thread runs the commands in order, and never blocks on anything but its inbox. At most one command is running
 on another thread. Those that cannot run beside it wait in the backlog, so a script may pipe in a whole session.
 """
 
@@ -124,7 +124,7 @@ class _UsiLoop:
         while now() < self._exit_at and not self._writer.closed:
             with self._lock:
                 if self._backlog and self._may_run(self._backlog[0]):
-                    self._obey(self._backlog.popleft())
+                    self._dispatch(self._backlog.popleft())
                     continue
                 wake_at = self._attend(self._running) if self._running else NEVER
             self._receive(wake_at)
@@ -190,7 +190,7 @@ class _UsiLoop:
             self._running, self._idle_since, self._exit_at = None, now(), NEVER
         self._inbox.wake()
 
-    def _obey(self, command: _Command) -> None:
+    def _dispatch(self, command: _Command) -> None:
         self._waiting[command.word] -= 1
         try:
             # A faulty `position` still voids the board, and a faulty `go` still gets its answer.

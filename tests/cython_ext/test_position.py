@@ -146,15 +146,15 @@ _SET = [*"KkRrBbGGggSSssNNnnLLll", *"Pp" * 9]
 @given(st.integers(0, 2**32))
 def test_any_placement_of_a_set_can_be_played(seed):
     """Doubled pawns, dead pieces, touching kings and both kings in check: a GUI's editor allows them all."""
-    lots = random.Random(seed)
+    rng = random.Random(seed)
     cells, hands = ["1"] * 81, ""
-    for square, piece in zip(lots.sample(range(81), 40), _SET, strict=True):
-        if piece not in "Kk" and lots.random() < 0.3:
+    for square, piece in zip(rng.sample(range(81), 40), _SET, strict=True):
+        if piece not in "Kk" and rng.random() < 0.3:
             hands += piece
-        elif lots.random() < 0.9:
-            cells[square] = ("+" if piece not in "KkGg" and lots.random() < 0.3 else "") + piece
+        elif rng.random() < 0.9:
+            cells[square] = ("+" if piece not in "KkGg" and rng.random() < 0.3 else "") + piece
     rows = "/".join("".join(cells[start : start + 9]) for start in range(0, 81, 9))
-    for position in wander(seed, 6, f"{rows} {lots.choice('bw')} {hands or '-'}"):
+    for position in wander(seed, 6, f"{rows} {rng.choice('bw')} {hands or '-'}"):
         moves = position.legal_moves()
         assert len(set(texts(moves))) == len(moves)
         assert all(map(position.is_legal, moves))

@@ -6,8 +6,8 @@ from cython_ext import Move, TranspositionTable
 
 
 def keys(count):
-    lots = random.Random(1)
-    return [lots.getrandbits(64) for _ in range(count)]
+    rng = random.Random(1)
+    return [rng.getrandbits(64) for _ in range(count)]
 
 
 def test_an_entry_comes_back_until_the_table_is_cleared():

@@ -50,10 +50,10 @@ def main(arguments: Sequence[str]) -> int:
         add(flag, type=kind, default=default, metavar="N", help=f"{meaning} (default: {default:,})")
     add("--device", choices=["auto", "cpu", "cuda"], default="auto", help="for training; auto takes a GPU if it can")
     flags = parser.parse_args(arguments)
-    return terminal.run("learn", lambda: _obey(Folder(flags.folder), flags))
+    return terminal.run("learn", lambda: _dispatch(Folder(flags.folder), flags))
 
 
-def _obey(folder: Folder, flags: argparse.Namespace) -> None:
+def _dispatch(folder: Folder, flags: argparse.Namespace) -> None:
     if flags.ship:
         ship(folder, flags.threads, flags.games)
     elif flags.pause:

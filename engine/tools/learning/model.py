@@ -43,7 +43,7 @@ class _SparseProduct(torch.autograd.Function):
 
 
 def _factors() -> tuple[Tensor, Tensor]:
-    """For each feature: its kind of piece, and its region (a rank, the hand, or a bearing and its mirror image)."""
+    """Each feature's kind of piece, and its region: a rank, the hand, or a relative square and its mirror image."""
     kinds, regions = [], []
     for side in range(2):
         for number in range(_BOARD_INPUTS):

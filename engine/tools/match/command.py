@@ -31,7 +31,7 @@ from engine.tools.terminal import bar, run, say, warn
 
 # These two are written to the journal, so an older match resumes only while they stay as they are.
 _STORED_FLAGS = (*TimeControl._fields, "max_moves", "adjudicate", "ladder", "seed")
-_RANDOM_OPENINGS = "drawn by lot"
+_RANDOM_OPENINGS = "drawn by lot"  # as version 1 of the match file has it
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -11,6 +11,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from cython_ext import load_network
+from engine.core.evaluations import SHIPPED
 from engine.core.threads import CORES
 from engine.system.paths import CHECKOUT
 from engine.tools import terminal
@@ -46,7 +47,7 @@ def _run(flags: argparse.Namespace) -> None:
 def _tune(source: str, result: Path, flags: argparse.Namespace) -> None:
     rng = random.Random(flags.seed)
     spsa = Spsa(read_constants(source), flags.rate, rng)
-    networks = [str(path.absolute()) for path in flags.network] or [None]
+    networks = [str(path.absolute()) for path in flags.network] or [SHIPPED]
     # A spawned process inherits this path, and so imports the tunable copy.
     sys.path.insert(0, str(flags.folder.resolve()))
     with ProcessPoolExecutor(flags.jobs, get_context("spawn")) as pool, terminal.bar("tuning", flags.pairs) as show:

@@ -9,7 +9,6 @@ from functools import cache, partial
 
 from cython_ext import Position, Rules
 from engine.core.engine import Engine
-from engine.core.evaluations import SHIPPED
 from engine.core.limits import GoLimits
 from engine.records.game import Ply, Result
 from engine.records.positions import read_position
@@ -26,9 +25,9 @@ _RULES = Rules(max_moves=220)
 
 
 class _Player:
-    def __init__(self, network: str | None) -> None:
+    def __init__(self, network: str) -> None:
         self.values: Sequence[int] = ()
-        self.engine = Engine(plugins=False, USI_Hash=4, NetworkDelay=0, EvalFile=network or SHIPPED)
+        self.engine = Engine(plugins=False, USI_Hash=4, NetworkDelay=0, EvalFile=network)
 
     def choose_move(self, limits: GoLimits, position: Position) -> Ply:
         # The constants belong to the process, and the players take turns with them.
@@ -37,7 +36,7 @@ class _Player:
         return Ply(str(result.move or "resign"), score=result.score)
 
 
-def play_pair(first: list[int], second: list[int], network: str | None, movetime: float, seed: int) -> int:
+def play_pair(first: list[int], second: list[int], network: str, movetime: float, seed: int) -> int:
     """The first set's wins, less its losses."""
     one, other = _players(network)
     one.values, other.values = first, second
@@ -46,7 +45,7 @@ def play_pair(first: list[int], second: list[int], network: str | None, movetime
 
 
 @cache
-def _players(network: str | None) -> tuple[_Player, _Player]:
+def _players(network: str) -> tuple[_Player, _Player]:
     return _Player(network), _Player(network)
 
 

@@ -82,15 +82,15 @@ def test_a_budget_that_runs_out_decides_nothing(solver):
 
 
 def test_a_searcher_calls_it_within_its_own_limits(solver):
-    class Finisher(Searcher):
-        name = "finisher"
+    class Mater(Searcher):
+        name = "mater"
 
         def think(self, main):
             found = solver.solve(main.root_pos, 10**9, thread=main)
             return found.line[0] if found.mate else main.root_moves[0]
 
-    assert str(analyse(Position(MATE_IN_THREE), Limits(), Finisher).move) == "1f5b+"
-    assert analyse(Position("9/5k3/4PB3/3+N5/4s3s/3+R5/9/9/9 b N 1"), Limits(nodes=50), Finisher).nodes == 50
+    assert str(analyse(Position(MATE_IN_THREE), Limits(), Mater).move) == "1f5b+"
+    assert analyse(Position("9/5k3/4PB3/3+N5/4s3s/3+R5/9/9/9 b N 1"), Limits(nodes=50), Mater).nodes == 50
 
 
 def test_it_works_two_thousand_plies_down_on_a_small_stack():

@@ -1,4 +1,4 @@
-"""The job handling, on ranks in one process whose letters come in any order."""
+"""The job handling, on ranks in one process whose messages come in any order."""
 
 import random
 

@@ -1,4 +1,4 @@
-"""Other games behind the seam."""
+"""Other games behind the Game interface."""
 
 import runpy
 import subprocess

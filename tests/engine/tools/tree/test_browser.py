@@ -101,10 +101,10 @@ def board_after(moves):
 
 
 def test_each_searcher_gets_a_drawing_and_its_label_stays_text(open_page):
-    page = open_page("<b>木</b>=uct-eval", "bestfirst", "--branches", "40")
-    assert [title.text for title in page.all("section h2")] == ["<b>木</b>", "bestfirst"]
+    page = open_page("<b>木=uct-eval", "bestfirst", "--branches", "40")
+    assert [title.text for title in page.all("section h2")] == ["<b>木", "bestfirst"]
     assert [len(page.all(f"section:nth-child({n}) svg circle:not(.ring)")) for n in (1, 2)] == [41, 41]
-    assert page.text("title") == "<b>木</b>: the root"
+    assert page.text("title") == "<b>木: the root"
     assert page.board() == board_after([])
 
 

@@ -35,7 +35,7 @@ def test_each_side_searches_with_its_own_constants(monkeypatch, tmp_path):
     (tmp_path / "assigner.py").write_text("seen = []\nassign = seen.append\n")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(pairs, "ASSIGNER", "assigner")
-    assert pairs.play_pair([1], [2], None, 1, seed=4) in range(-2, 3)
+    assert pairs.play_pair([1], [2], "shipped", 1, seed=4) in range(-2, 3)
     seen = __import__("assigner").seen
     assert seen[:24] == [[1]] * 24
     assert abs(seen.count([2]) - seen[seen.index([2]) :].count([1])) <= 3
