@@ -132,7 +132,8 @@ cdef move_t quick_mate(const Board* board) noexcept nogil:
 cdef move_t mate_in_one(Board* board) noexcept nogil:
     cdef move_t[MAX_MOVES] moves, replies
     cdef int i, escapes
-    for i in range(checks(board, moves, True)):
+    # Where a needless non-promotion mates, so does the promotion.
+    for i in range(checks(board, moves, False)):
         make(board, moves[i])
         escapes = evasions(board, replies, False)
         unmake(board)

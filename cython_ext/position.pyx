@@ -1,6 +1,7 @@
 """The Python interface to the rules. Everything is checked here, so that nothing below needs to be."""
 
 cimport cython
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
@@ -26,6 +27,7 @@ MAX_GAME_PLIES = 10_000
 
 cdef enum:
     MAX_PERFT_DEPTH = 64
+    UNINTERRUPTED_PERFT_DEPTH = 3
 
 
 @cython.final
@@ -95,6 +97,41 @@ cdef clear(Board* board):
     if not reserve(board, 16):
         raise MemoryError
     begin(board)
+
+
+cdef uint64_t interruptible_perft(Board* board, int depth) except? 0:
+    cdef move_t[MAX_MOVES] moves
+    cdef uint64_t leaves = 0
+    cdef int i
+    PyErr_CheckSignals()
+    if depth <= UNINTERRUPTED_PERFT_DEPTH:
+        with nogil:
+            leaves = movegen.perft(board, depth)
+        return leaves
+    for i in range(movegen.legal_moves(board, moves, True)):
+        make(board, moves[i])
+        leaves += interruptible_perft(board, depth - 1)
+        unmake(board)
+    return leaves
+
+
+def candidate_moves(Position position not None):
+    """The legal moves without the needless non-promotions: of a pawn, bishop or rook, or a lance on the second rank."""
+    cdef move_t[MAX_MOVES] moves
+    return [wrap_move(move) for move in moves[:movegen.legal_moves(&position.board, moves, False)]]
+
+
+def checking_non_promotions(Position position not None):
+    """Those of the moves that `candidate_moves` leaves out which give check."""
+    cdef move_t[MAX_MOVES] every, usual
+    cdef int count = movegen.checks(&position.board, every, True)
+    cdef int kept = movegen.checks(&position.board, usual, False)
+    return [wrap_move(move) for move in sorted({each for each in every[:count]} - {each for each in usual[:kept]})]
+
+
+def plies_of(Position position not None):
+    """The length of `position.moves`, without making the list."""
+    return plies_played(&position.board)
 
 
 def _replay(sfen, game_rules, moves):
@@ -199,7 +236,10 @@ cdef class Position:
         return movegen.is_legal(&self.board, code_of(move))
 
     def push(self, move):
-        """Play a legal move, or a pass. Raises IllegalMoveError for any other."""
+        """Play a legal move, or a pass, which `is_legal` never allows but this does even in check.
+
+        Raises IllegalMoveError for any other.
+        """
         cdef move_t code = code_of(move)
         if plies_played(&self.board) >= MAX_GAME_PLIES:
             raise ValueError(f"a game has at most {MAX_GAME_PLIES} plies")
@@ -255,13 +295,9 @@ cdef class Position:
             raise ValueError(f"the depth of perft is from 0 to {MAX_PERFT_DEPTH}")
         cdef int plies = depth
         cdef Position twin = self.copy()
-        cdef uint64_t leaves = 1
         if not reserve(&twin.board, plies):
             raise MemoryError
-        if plies:
-            with nogil:
-                leaves = movegen.perft(&twin.board, plies)
-        return leaves
+        return interruptible_perft(&twin.board, plies) if plies else 1
 
     def _first_sfen(self):
         start = self.copy()

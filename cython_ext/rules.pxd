@@ -45,9 +45,8 @@ cdef inline Repetition fourfold_repetition(const Board* board) noexcept nogil:
 cdef inline Repetition repetition(const Board* board, int ply, int* plies) noexcept nogil:
     """The rule for a search `ply` plies from its root: what has come round once can be forced round again.
 
-    That holds for perpetual check and for hands only within the search. Before the root, the checker has not been
-    asked whether it has something better, and a lost piece is lost whatever we play now. `plies` is set to how far
-    back the verdict looks.
+    That holds only within the search. Before the root, neither side has been asked whether it has something better,
+    and a lost piece is lost whatever we play now. `plies` is set to how far back the verdict looks.
     """
     cdef const State* now = board.now
     cdef const State* earlier
@@ -57,7 +56,7 @@ cdef inline Repetition repetition(const Board* board, int ply, int* plies) noexc
         if earlier.board_key == now.board_key:
             plies[0] = state_number(board) - number
             if earlier.hand == now.hand:
-                if plies[0] <= ply or judge_cycle(now, plies[0]) == REPETITION_DRAW:
+                if plies[0] <= ply:
                     return judge_cycle(now, plies[0])
                 plies[0] = state_number(board)
                 return fourfold_repetition(board)

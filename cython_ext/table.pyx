@@ -7,6 +7,7 @@ from cython_ext.position cimport Move, wrap_move
 from cython_ext.score cimport MATE, NO_SCORE
 from cython_ext.system cimport map_pages, physical_memory, unmap_pages
 
+import warnings
 from collections import namedtuple
 
 TableEntry = namedtuple("TableEntry", ["move", "score", "depth", "bound"], module=__name__)
@@ -33,7 +34,9 @@ cdef class TranspositionTable:
         self.clear()
 
     def __dealloc__(self):
-        unmap_pages(self.table.clusters, self.table.size * sizeof(Cluster))
+        # Giving back gigabytes takes long enough to cost another thread its move.
+        with nogil:
+            unmap_pages(self.table.clusters, self.table.size * sizeof(Cluster))
 
     def clear(self):
         if self.used:
@@ -65,11 +68,14 @@ cdef class TranspositionTable:
         move = wrap_move(entry.move) if entry.move else None
         return TableEntry(move, entry.score, depth_of(entry), _BOUNDS[bound_of(entry)])
 
-    def store(self, uint64_t key, Move move, int score, int depth, bound="exact"):
+    def store(self, uint64_t key, Move move, score, depth, bound="exact"):
         if not -MATE <= score <= MATE or not 0 <= depth <= 250 or bound is None or bound not in _BOUNDS:
             raise ValueError("an entry has a score within 32000, a depth from 0 to 250, and a bound's name")
+        if score % 1 or depth % 1:
+            warnings.warn("the table holds whole numbers, so the fraction of a score or a depth is lost", stacklevel=1)
+        cdef int points = int(score), plies = int(depth)
         cdef Entry entry
         cdef Slot slot
         self.used = True
         probe(&self.table, key, &entry, &slot)
-        store(&self.table, &slot, key, 0 if move is None else move.code, score, NO_SCORE, depth, _BOUNDS.index(bound))
+        store(&self.table, &slot, key, 0 if move is None else move.code, points, NO_SCORE, plies, _BOUNDS.index(bound))

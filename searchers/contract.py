@@ -38,7 +38,7 @@ class Searcher:
 
     def think(self, main: SearchThread) -> Move:
         """Called at `go` on the MainThread, with at least one root move. Returns the move to play."""
-        main.start_workers()
+        main.start_workers()  # each Worker of engine/core/threads.py calls `self.search`
         try:
             self.search(main)
         finally:

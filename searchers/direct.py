@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cython_ext import Evaluation, Move, Position, TranspositionTable, load_network
+from cython_ext.position import candidate_moves
+from searchers.alphabeta import AlphaBeta
 from searchers.contract import Searcher
 from searchers.limits import Limits, Line
-from searchers.registry import Registry, create
-from searchers.search import new_search
+from searchers.minimax import Minimax
+from searchers.non_promotions import mate_by_non_promotion, with_twins_last
+from searchers.registry import Registry, create, is_built_in
+from searchers.search import STACK_BYTES, SharedState, new_search
 
 
 class Analysis(NamedTuple):
@@ -29,18 +34,36 @@ def analyse(
     table: TranspositionTable | None = None,
     evaluation: Evaluation | None = None,
 ) -> Analysis:
-    """Runs a fresh searcher, given as a class or a built-in name, on the calling thread. What it raises is raised."""
-    root_moves = position.legal_moves()
+    """Runs a fresh searcher, given as a class or a built-in name, on one thread. What it raises is raised."""
+    root_moves = [*candidate_moves(position), *mate_by_non_promotion(position)[:1]]
     if not root_moves:
         raise ValueError("the position has no legal move")
     instance = _instance(searcher, settings or {})
     instance.clear()
+    root_moves = root_moves if is_built_in(type(instance)) else with_twins_last(position, root_moves)
     table = table or TranspositionTable(16 * instance._hash_parts, instance._hash_parts)
-    search = new_search(position, limits, table, evaluation or load_network())
-    move = instance.think(search.thread(0))
+    search = new_search(position, limits, table, evaluation or load_network(), root_moves=root_moves)
+    is_compiled = type(instance) in (AlphaBeta, Minimax)
+    move = _think_interruptibly(instance, search) if is_compiled else instance.think(search.thread(0))
     if move not in root_moves:
         raise ValueError(f"the searcher returned {move!r}, which is no root move")
     return Analysis(move, search.lines_for(move), search.nodes)
+
+
+def _think_interruptibly(searcher: Searcher, search: SharedState) -> Move:
+    """Python acts on Ctrl-C only in Python code, which these searchers do not reach for a whole iteration."""
+    from concurrent.futures import ThreadPoolExecutor, wait
+
+    threading.stack_size(STACK_BYTES)
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            move = thread.submit(searcher.think, search.thread(0))
+            # With a timeout, because Windows does not interrupt an endless wait.
+            while wait([move], 0.2).not_done:
+                pass
+        finally:
+            search.stop()
+    return move.result()
 
 
 def _instance(searcher: str | type[Searcher], settings: Mapping[str, Any]) -> Searcher:

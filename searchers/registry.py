@@ -19,6 +19,7 @@ from searchers.options import Option, _is_word
 from searchers.random_mover import RandomMover
 from searchers.tds.searcher import TdsDepthFirstUct, TdsUct
 from searchers.tree.presets import TREE_SEARCHERS
+from searchers.tree.searcher import TreeSearcher
 
 BUILT_IN: tuple[type[Searcher], ...] = (AlphaBeta, Minimax, RandomMover, *TREE_SEARCHERS, TdsUct, TdsDepthFirstUct)
 _ENTRY_POINT_GROUP = "kodachi.searchers"
@@ -51,6 +52,11 @@ class Registry:
         self.options = options
         self.classes[searcher.name] = searcher
 
+    def remove_plug_in(self, name: str) -> None:
+        if name in self.classes and self.classes[name] not in BUILT_IN:
+            del self.classes[name]
+            self.options = {option.name.lower(): option for kind in self.classes.values() for option in kind.options}
+
 
 def create(searcher: type[Searcher], settings: Mapping[str, Any]) -> Searcher:
     """An instance that has been through `init`. Options that `settings` does not name keep their defaults."""
@@ -58,6 +64,16 @@ def create(searcher: type[Searcher], settings: Mapping[str, Any]) -> Searcher:
     instance.settings = {option.name: settings.get(option.name, option.default) for option in searcher.options}
     instance.init()
     return instance
+
+
+def is_built_in(searcher: type[Searcher]) -> bool:
+    """Is it one of ours, or a subclass that runs our search, such as a new mix of the tree?"""
+    return issubclass(searcher, (*BUILT_IN, TreeSearcher))
+
+
+def needs_time(searcher: Searcher | None) -> bool:
+    """Is it one of ours that has no move until it has searched?"""
+    return type(searcher) in BUILT_IN and not isinstance(searcher, RandomMover)
 
 
 def check_settings(searcher: type[Searcher], settings: Mapping[str, Any]) -> None:

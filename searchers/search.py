@@ -9,6 +9,9 @@ from cython_ext import Evaluation, Move, Position, TranspositionTable
 from searchers.limits import Limits, Line
 from searchers.thread import _Search
 
+STACK_BYTES = 16 << 20
+"""For a thread that searches. Searches recurse, and macOS and Windows give a thread as little as half a megabyte."""
+
 SharedState: TypeAlias = _Search
 """What the threads of one search share: the stop flag, the clock, the node count and the reports."""
 

@@ -67,7 +67,9 @@ cdef inline void poll(Meter* meter) noexcept nogil:
     cdef int64_t allowed = budget.node_limit - total if budget.node_limit else NODES_BETWEEN_POLLS
     cdef int64_t maximum = atomic_load(&budget.maximum)
     meter.shared = meter.nodes
-    meter.next_poll = meter.nodes + min(allowed, <int64_t>NODES_BETWEEN_POLLS)
+    # A node takes about a microsecond, so this keeps even the shortest limit to within a tenth.
+    cdef int64_t interval = min(16 + maximum // 16, <int64_t>NODES_BETWEEN_POLLS) if maximum else NODES_BETWEEN_POLLS
+    meter.next_poll = meter.nodes + min(allowed, interval)
     if allowed <= 0 or (maximum and time_spent(meter) >= maximum):
         atomic_store(&budget.stop, 1)
 

@@ -14,16 +14,18 @@ from searchers import Line
 # A larger score would be shown as a mate, and a book proves none.
 _MAX_SCORE = 27_000
 _MAX_DEPTH = 1000
+# Books keep refuted lines too. Below this score, a search has better chances.
+_LOST = -500
 _OPPOSITE_SQUARES = str.maketrans("123456789abcdefghi", "987654321ihgfedcba")
 
 
 def choose(book: Book, sfen: str, root_moves: Sequence[Move], settings: Mapping[str, Any]) -> list[Line]:
-    """The line to play, then the book's other moves. There are none when it has no move among `root_moves`."""
+    """The line to play, then the book's other moves. There are none if each of its `root_moves` is lost."""
     allowed = set(map(str, root_moves))
     entries = _merged(_entries(book, sfen), allowed)
     if not entries and settings["FlippedBook"]:
         entries = _merged(map(_flipped_entry, _entries(book, _flipped_sfen(sfen))), allowed)
-    if not entries:
+    if max((entry.score for entry in entries), default=_LOST - 1) < _LOST:
         return []
     entries.sort(key=lambda entry: (-entry.score, -entry.frequency, entry.move))
     # With the position mixed in, one seed gives one game, and not the same random number on every move.
@@ -52,12 +54,10 @@ def _merged(entries: Iterable[BookMove], allowed: set[str]) -> list[BookMove]:
 
 
 def _sample(ranked: list[BookMove], margin: int, rng: random.Random) -> BookMove:
-    # A count of 0 is how an author rules a move out, unless the book keeps no counts at all.
-    wanted = [entry for entry in ranked if entry.frequency] or ranked
-    if not margin:
-        return wanted[0]
-    good = [entry for entry in wanted if entry.score >= wanted[0].score - margin]
-    return rng.choices(good, [entry.frequency or 1 for entry in good])[0]
+    """Scores come first. Among the good moves, a count of 0 rules one out, unless they all have it."""
+    good = [entry for entry in ranked if entry.score >= max(ranked[0].score - margin, _LOST)]
+    wanted = [entry for entry in good if entry.frequency] or good
+    return rng.choices(wanted, [entry.frequency or 1 for entry in wanted])[0] if margin else wanted[0]
 
 
 def _line(sfen: str, entry: BookMove) -> Line:

@@ -31,6 +31,10 @@ class BookMoveSelector:
         self._book: Book | None = None
         self._version: tuple[int, int] | None = None
 
+    @property
+    def is_loaded(self) -> bool:
+        return self._book is not None
+
     def load(self, path: Path | None) -> None:
         """For `isready`. A book that has failed, or has changed on disk, is opened again. None unloads it."""
         loaded = self._book if path == self.path else None

@@ -25,6 +25,11 @@ class BookReader:
             on_warning=lambda text: notify(Message("warning", text)),
         )
 
+    @property
+    def path(self) -> Path | None:
+        """Of the book that is in use."""
+        return self._selector.path if self._selector.is_loaded else None
+
     def set_up(self, settings: Settings, wait: Wait) -> None:
         if (path := book_path(settings)) or self._selector.path:
             self._run(path, partial(self._selector.load, path), wait)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import random
+import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
@@ -14,16 +15,17 @@ from engine.core import root
 from engine.core.clock import now
 from engine.core.jobs import describe
 from engine.core.limits import GoLimits, go_limits
-from engine.core.mate import MateTask
+from engine.core.mate_task import MateTask
 from engine.core.options import Options, Settings, settings_for
 from engine.core.plugins import load_searchers, set_up_seconds
 from engine.core.ranks import ClusterFactory
-from engine.core.results import MateResult, Notify, Progress, Result
+from engine.core.results import MateResult, Message, Notify, Progress, Result
 from engine.core.runner import TaskRunner
 from engine.core.search_task import SearchTask, has_limit
 from engine.core.state import EngineState
 from engine.core.task import DeadlineError, Task
 from engine.core.threads import Workers
+from engine.records.positions import parse_position
 from searchers import Limits, Line, Option, Searcher, SearchThread
 from searchers.communicator import Communicator, Distributed
 from searchers.policy import shipped_policy_fault
@@ -55,11 +57,15 @@ class Engine:
         **more_options: Any,
     ) -> None:
         runner = self._runner = TaskRunner(on_message)
-        if fault := shipped_policy_fault():
-            runner.report(fault)
-        self._set_up_seconds = set_up_seconds(runner.report)
-        self._options = Options(load_searchers(runner.report, self._set_up_seconds / 2) if plugins else None)
+        faults = [fault] if (fault := shipped_policy_fault()) else []
+        self._set_up_seconds = set_up_seconds(faults.append)
+        self._options = Options(load_searchers(faults.append, self._set_up_seconds / 2) if plugins else None)
         self._state = EngineState(self._options, runner.notify, runner.wakeup.set, cluster)
+        for fault in faults:
+            runner.report(fault)
+            self._state.reminders.add(fault, Message("warning", fault))
+        # Its threads would keep the table of an Engine that is dropped unclosed.
+        weakref.finalize(self, runner.thread.submit, partial(runner.close, self._state.close)).atexit = False
         self._has_cluster = cluster is not None
         self._last_result: Result | MateResult | None = None
         if options or more_options:
@@ -81,14 +87,17 @@ class Engine:
         since: float | None = None,
         **more_limits: Any,
     ) -> None:
-        """Starts a search of a position or an SFEN, and returns. It first waits for any other, as `wind_up` ends it.
+        """Starts a search of a position or an SFEN, and returns. It first waits for any other, or stops an endless one.
 
         Further keywords are fields of `GoLimits`, such as `nodes`, `movetime` or `infinite`. The clock runs from
         `since`, a `time.perf_counter()`, or else from now. `on_message` replaces the Engine's for this search.
         """
         position, limits = _as_position(position), go_limits(limits, more_limits)
+        if illegal := root.illegal_moves(position, limits.searchmoves):
+            (on_message or self._runner.notify)(Message("error", f"searchmoves: {illegal[0]} is no legal move"))
         settings = self._settings_for(position, limits)
         task = partial(SearchTask, position, limits, settings, self._state, self._runner.wakeup, since)
+        # The Engine's thread now calls `self._play(task)`, and gives what that returns to `on_result`.
         self._runner.start(task, self._play, on_result, on_progress, on_message)
 
     def _play(self, task: SearchTask) -> Result:
@@ -105,18 +114,34 @@ class Engine:
         state, settings = self._state, task.settings
         if result := task.result_by_rules():
             return result
+        reminders = state.reminders.take()
         try:
-            state.set_up(settings, task.wait_off_clock)
-            if lines := task.book_lines():
-                return task.result(lines[0].pv[0], lines)
+            is_set_up = state.set_up(settings, task.wait_for_set_up)
+            result = task.result_by_book()
+            if reminders is not None:
+                self._tell_set_up(reminders)
+            if result:
+                return result
+            if not is_set_up:
+                return task.search_without_set_up()
             state.set_up_searcher(settings, task.wait)
+            if result := task.result_in_a_hurry():
+                return result
             # Like other set-up, the ranks' first start is not taken out of `movetime`. Ranks that run may have stalled.
             on_clock = task.limits.has_clock or (state.cluster and state.cluster.running)
             state.set_up_ranks(settings, task.wait_half_the_time if on_clock else task.wait_off_clock, restart=False)
+            task.look_for_known_mate()
             self._search(task)
         except DeadlineError:
             self._give_up(task)
         return task.result_of_search()
+
+    def _tell_set_up(self, reminders: list[Message]) -> None:
+        """In a game's first search: what is still wrong, and what is in use."""
+        state = self._state
+        in_use = Message("info", f"evaluation {state.evaluation_name}, book {state.book.path or 'none'}")
+        for message in (*reminders, in_use):
+            state.notify(message)
 
     def _search(self, task: SearchTask) -> None:
         state, limits = self._state, task.searcher_limits()
@@ -142,13 +167,13 @@ class Engine:
     def _think(
         self, task: Task, think: Callable[[SearchThread], object], shared: SharedState, workers: Workers
     ) -> None:
-        """Wakes the MainThread (threads.py), and reports progress until it has finished."""
+        """Wakes the MainThread (threads.py), and waits until it has finished."""
         state = self._state
         assert state.pool
         state.searched = True
         task.attach(shared)
         job = state.pool.main.start_thinking(think, shared, workers, task.returned.append)
-        task.wait(job)
+        task.wait(job)  # meanwhile it reports progress, and watches the deadline
         if failure := job.failure or workers.failure:
             state.report_searcher(f"raised {failure}")
 
@@ -178,10 +203,10 @@ class Engine:
         if isinstance(task := self._runner.task, SearchTask):
             task.ponderhit(clocks, now() if since is None else since)
 
-    def wind_up(self) -> None:
+    def expect_no_stop(self) -> None:
         """Says that no `stop` will come. A search that needs one stops; any other runs to its limit."""
         if task := self._runner.task:
-            task.wind_up()
+            task.expect_no_stop()
 
     def wait(self, timeout: float | None = None) -> Result | MateResult | None:
         """The last search's result, once its callback has returned. Raises TimeoutError after that many seconds."""
@@ -304,19 +329,32 @@ class Engine:
         """Sets options by name, in any case. `Searcher` also takes a class, and `EvalFile` an `Evaluation`.
 
         Raises ValueError, and sets none, for an unknown name or a bad value. Unless a search is running it then makes
-        the table, the threads and the evaluation, and raises ValueError for any that cannot be had.
+        the table, the threads and the evaluation, and does the same for any that cannot be had.
         """
-        values = self._options.parse({**(options or {}), **more_options})
+        self._runner.require_open()
+        values = self._options.parse({**(options or {}), **more_options}, in_working_directory=True)
         if values.get("Ranks", 1) > 1 and not self._has_cluster:
-            raise ValueError("Ranks needs an Engine(cluster=engine.cluster.mpi_cluster)")
-        self._options.values.update(values)
+            raise ValueError("Ranks needs an Engine(cluster=mpi_cluster), from engine.cluster")
+        old = {name: self._options.values[name] for name in values}
+        self._set(values)
         busy = self._runner.task or self._runner.thread.is_current
         if not busy and (errors := self.apply_options(on_message=lambda _: None)):
+            self._set(old)
             raise ValueError(errors[0])
 
     def set_option(self, name: str, value: Any) -> None:
         """Like `configure`, but all set-up is left for the next `prepare` or `go`, and its errors become messages."""
-        self._options.values.update(self._options.parse({name: value}))
+        option = self._options.find(name)
+        try:
+            self._set(self._options.parse({name: value}))
+        except ValueError as error:
+            self._state.reminders.add(option.name if option else name, Message("warning", str(error)))
+            raise
+
+    def _set(self, values: Mapping[str, Any]) -> None:
+        self._options.values.update(values)
+        for name in values:
+            self._state.reminders.drop(name)
 
     def apply_options(self, *, on_message: Notify | None = None) -> tuple[str, ...]:
         """Makes the table, the threads and the evaluation that the options ask for. Returns any errors."""
@@ -333,6 +371,9 @@ class Engine:
         def set_up(task: Task) -> None:
             if new_game:
                 state.new_game(always=True)
+            # These two are tried again, and so will say again what is wrong.
+            state.reminders.drop("BookFile")
+            state.reminders.drop("Ranks")
             state.set_up(settings, task.wait)
             state.book.set_up(settings, task.wait)
             deadline = now() + (self._set_up_seconds if searcher_seconds is None else searcher_seconds)
@@ -343,6 +384,7 @@ class Engine:
 
     def new_game(self) -> None:
         """The next search starts with a cleared table and searcher."""
+        self._runner.require_open()
         self._runner.thread.submit(self._state.new_game)
 
     @property
@@ -398,4 +440,6 @@ class Engine:
 def _as_position(position: Position | str) -> Position:
     if not isinstance(position, Position | str):
         raise TypeError(f"a position is a Position or an SFEN, not {position!r}")
-    return Position(position) if isinstance(position, str) else position
+    if isinstance(position, str):
+        return parse_position(position if position.startswith(("startpos", "sfen ")) else f"sfen {position}")
+    return position

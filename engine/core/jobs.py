@@ -10,9 +10,8 @@ from collections.abc import Callable
 from queue import SimpleQueue
 
 from engine.core.clock import NEVER, now
+from searchers.search import STACK_BYTES
 
-# Searches recurse, and macOS and Windows give a thread as little as half a megabyte.
-_STACK_BYTES = 16 << 20
 _LONGEST_SLEEP_SECONDS = 3600
 
 
@@ -64,7 +63,7 @@ class JobThread:
         self._queue: SimpleQueue[tuple[Job, Callable[[], object]] | None] = SimpleQueue()
         self._on_done = on_done
         self._thread = threading.Thread(target=self._serve, name=name, daemon=True)
-        threading.stack_size(_STACK_BYTES)
+        threading.stack_size(STACK_BYTES)
         self._thread.start()
 
     @property

@@ -58,7 +58,7 @@ def _checked(name: str, value: Any) -> Any:
     if name not in GoLimits._fields:
         raise TypeError(f"there is no limit {name!r}; choose from {', '.join(GoLimits._fields)}")
     if name == "searchmoves":
-        return tuple(value.split() if isinstance(value, str) else map(str, value or ()))
+        return tuple(str(value).split() if isinstance(value, str | Move) else map(str, value or ()))
     if value is None or name not in (*_TIMES, *_COUNTS):
         return value
     if not isinstance(value, Real if name in _TIMES else Integral):

@@ -6,7 +6,9 @@ means, also name it in `MEANING_OF_SCORES`. A searcher declares its own, in `Sea
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
+from enum import Enum
 from typing import Any
 
 from cython_ext import EnteringKingRule, Evaluation, Rules
@@ -18,7 +20,7 @@ from searchers.registry import Registry
 Settings = Mapping[str, Any]
 """The value of every option, by name."""
 
-_DEFAULT_SEARCHER = "alphabeta"
+DEFAULT_SEARCHER = "alphabeta"
 DEEPEST = 1000
 FULL_STRENGTH = 20
 MOST_RANKS = 8192
@@ -53,7 +55,10 @@ _OWN = (
     Filename("HostFile", about="The machines for the ranks; empty is this one."),
 )
 MEANING_OF_SCORES = ("Searcher", "EvalFile", "FV_SCALE", "EnteringKingRule", "MaxMovesToDraw")
-"""A change to one of these clears the table: what was stored under another value would mislead."""
+"""A change to one of these clears the table: what was stored under another value would mislead.
+
+The ranks are sent these too.
+"""
 # A GUI sets this by itself. Declared, it would be one more box for the user to wonder at.
 _UNDECLARED = (Check("USI_AnalyseMode", False),)
 ALIASES = {
@@ -79,14 +84,17 @@ class Options:
 
     def _declare(self) -> None:
         about = "Most are [trees](trees.md). A [plug-in](searchers.md) joins the list."
-        searcher = Combo("Searcher", _DEFAULT_SEARCHER, list(self.registry.classes), about=about)
+        searcher = Combo("Searcher", DEFAULT_SEARCHER, list(self.registry.classes), about=about)
         self.declared: Sequence[Option] = (searcher, *_OWN, *self.registry.options.values())
         self._by_name = {option.name.lower(): option for option in (*self.declared, *_UNDECLARED)}
         for option in self._by_name.values():
             self.values.setdefault(option.name, option.default)
 
-    def parse(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """The values by their proper names. Raises ValueError. A Searcher class among them is registered."""
+    def parse(self, given: Mapping[str, Any], *, in_working_directory: bool = False) -> dict[str, Any]:
+        """The values by their proper names. Raises ValueError. A Searcher class among them is registered.
+
+        With `in_working_directory`, a relative path is looked for there before it is beside the launcher.
+        """
         values: dict[str, Any] = {}
         # A new searcher comes first, because the others may be its own options.
         for name, value in sorted(given.items(), key=lambda item: not isinstance(item[1], type)):
@@ -97,11 +105,15 @@ class Options:
             elif option.name == "EvalFile" and isinstance(value, Evaluation):
                 values[option.name] = value
             else:
-                values[option.name] = option.parse("" if value is None else str(value))
+                text = "" if value is None else value.name if isinstance(value, Enum) else str(value)
+                is_here = in_working_directory and isinstance(option, Filename) and os.path.exists(text)
+                values[option.name] = option.parse(os.path.abspath(text) if is_here else text)
         return values
 
     def _register(self, searcher: type[Searcher]) -> str:
         if searcher not in self.registry.classes.values():
+            # As in a notebook, where a class is edited and run again.
+            self.registry.remove_plug_in(getattr(searcher, "name", ""))
             self.registry.add(searcher)
             self._declare()
         return searcher.name

@@ -35,23 +35,22 @@ class Progress(NamedTuple):
 
 
 class Result(NamedTuple):
-    """The answer to a `go`. `move` is None when the engine resigns or declares a win by entering king."""
+    """The answer to a `go`. `move` is None when the engine resigns or declares a win by entering king.
+
+    `lines` are best first. A level or a book may play another move than the first line's.
+    """
 
     move: Move | None
     lines: tuple[Line, ...] = ()
     statistics: Statistics = Statistics()
     declares: bool = False
     errors: tuple[str, ...] = ()
+    ponder: Move | None = None
+    """The reply that it expects."""
 
     @property
     def resigns(self) -> bool:
         return self.move is None and not self.declares
-
-    @property
-    def ponder(self) -> Move | None:
-        """The reply that it expects."""
-        pv = self.lines[0].pv if self.move and self.lines else ()
-        return pv[1] if len(pv) > 1 else None
 
     @property
     def score(self) -> int | None:

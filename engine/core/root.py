@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from cython_ext import Color, Ending, EnteringKingRule, Move, Outcome, Position, Rules
-from cython_ext.position import MAX_GAME_PLIES
-from searchers import Line
+from cython_ext.position import MAX_GAME_PLIES, candidate_moves, plies_of
 
 _TRY_SQUARE = {Color.BLACK: "5a", Color.WHITE: "5i"}
 _ROOM_TO_SEARCH = 1000
-_LONGEST_PV = 256
 
 
 def root_position(position: Position, rules: Rules) -> Position:
     """A copy to search from. The longest games lose their first moves, to leave room for a searcher's pushes."""
     root = position.copy()
-    if len(root.moves) > MAX_GAME_PLIES - _ROOM_TO_SEARCH:
+    if plies_of(root) > MAX_GAME_PLIES - _ROOM_TO_SEARCH:
         recent = [root.pop() for _ in range(MAX_GAME_PLIES - _ROOM_TO_SEARCH)]
         root = Position(root.sfen())
         for move in reversed(recent):
@@ -26,22 +24,21 @@ def root_position(position: Position, rules: Rules) -> Position:
 
 
 def root_moves(position: Position, searchmoves: Sequence[Move | str]) -> list[Move]:
-    """The legal moves among `searchmoves`, or else all, without those that lose by perpetual check if others exist."""
-    moves = position.legal_moves()
-    if wanted := set(map(str, searchmoves)):
-        moves = [move for move in moves if str(move) in wanted] or moves
+    """The legal `searchmoves`, or else all but the needless non-promotions (searchers/non_promotions.py)."""
+    wanted = set(map(str, searchmoves))
+    moves = [move for move in position.legal_moves() if str(move) in wanted] if wanted else []
+    return without_perpetual_check(position, moves or candidate_moves(position))
+
+
+def without_perpetual_check(position: Position, moves: list[Move]) -> list[Move]:
+    """Those that lose by it are left out, if others exist."""
+    if not _has_just_checked(position):
+        return moves
     return [move for move in moves if not _loses_by_perpetual_check(position, move)] or moves
 
 
 def illegal_moves(position: Position, searchmoves: Sequence[Move | str]) -> list[str]:
     return sorted({*map(str, searchmoves)} - {*map(str, position.legal_moves())}) if searchmoves else []
-
-
-def playable(position: Position, lines: Iterable[Line]) -> tuple[Line, ...]:
-    """A plug-in may report anything. Each line is cut at its first illegal move, and dropped if none is left."""
-    sfen = position.sfen()
-    trimmed = (line._replace(pv=_legal_prefix(Position(sfen), line.pv)) for line in lines)
-    return tuple(line for line in trimmed if line.pv)
 
 
 def winning_try(position: Position, moves: Sequence[Move]) -> Move | None:
@@ -54,12 +51,13 @@ def winning_try(position: Position, moves: Sequence[Move]) -> Move | None:
     return None
 
 
-def _legal_prefix(board: Position, pv: tuple[Move, ...]) -> tuple[Move, ...]:
-    for move in pv[:_LONGEST_PV]:
-        if not board.is_legal(move):
-            break
-        board.push(move)
-    return tuple(board.moves)
+def _has_just_checked(position: Position) -> bool:
+    """Was the last move of the side to move a check?"""
+    if plies_of(position) < 2:
+        return False
+    before = position.copy()
+    before.pop()
+    return before.in_check()
 
 
 def _loses_by_perpetual_check(position: Position, move: Move) -> bool:

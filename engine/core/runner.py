@@ -33,6 +33,10 @@ class TaskRunner:
         task = self._task
         return task if task and not task.answered.is_set() else None
 
+    def require_open(self) -> None:
+        if self._closed:
+            raise RuntimeError("the Engine is closed")
+
     def start(
         self,
         make_task: Callable[[], _Task],
@@ -42,10 +46,12 @@ class TaskRunner:
         on_message: Notify | None = None,
     ) -> None:
         """Waits until the last task has answered, and only then makes this one, whose clock starts with it."""
+        for callback in (on_result, on_progress, on_message):
+            if not (callback is None or callable(callback)):
+                raise TypeError(f"a callback is a function, not {callback!r}")
         while True:
             with self._lock:
-                if self._closed:
-                    raise RuntimeError("the Engine is closed")
+                self.require_open()
                 if not (earlier := self.task):
                     self._task = task = make_task()
                     task.on_message = on_message
@@ -53,7 +59,7 @@ class TaskRunner:
                     self.thread.submit(partial(self._run, task, work, on_result))
                     return
             self._refuse_callbacks()
-            earlier.wind_up()
+            earlier.expect_no_stop()
             self._await(earlier.answered.wait)
 
     def block(self, start: Callable[[Callable[[_Value], object]], object]) -> _Value:

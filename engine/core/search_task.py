@@ -5,20 +5,25 @@ from __future__ import annotations
 import random
 import threading
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from cython_ext import Move, Position
+from engine.book import book_path
 from engine.core import root
+from engine.core.answer import Answer
 from engine.core.clock import NEVER, now
 from engine.core.jobs import Job, Wakeup
 from engine.core.limits import GoLimits, go_limits
-from engine.core.options import DEEPEST, FULL_STRENGTH, Settings, rules_of
+from engine.core.mates import mating_line
+from engine.core.options import DEEPEST, DEFAULT_SEARCHER, FULL_STRENGTH, Settings, rules_of
 from engine.core.results import Message, Progress, Result, Statistics
 from engine.core.state import EngineState
 from engine.core.task import Task
 from engine.core.time_manager import TimeBudget, time_budget
 from searchers import MATE, Limits, Line
+from searchers.non_promotions import MOST_NODES, mate_by_non_promotion, with_twins_last
+from searchers.registry import needs_time
 from searchers.search import SharedState
 
 # The gap between progress reports doubles from the first figure to the second. A flood can freeze a GUI.
@@ -27,6 +32,11 @@ _REPORT_SECONDS = 1.0
 _MOST_INFOS_A_REPORT = 100
 # With no time limit and nobody to say `stop`, a search that counts no node for this long is taken to hang.
 _STALL_SECONDS = 5.0
+# For the Engine's own work on lines and mates: about a tenth of a move's time, and no more than `stop` can wait for.
+_SPARE_NODES_A_MILLISECOND = 100
+_MOST_SPARE_NODES = 20_000
+_HURRIED_NODES = 60
+_MOST_NODES_FOR_A_KNOWN_MATE = 500_000
 
 
 def has_limit(limits: GoLimits, settings: Settings) -> bool:
@@ -54,6 +64,7 @@ class SearchTask(Task):
         self.position = root.root_position(position, rules_of(settings))
         self.root_moves = root.root_moves(self.position, limits.searchmoves)
         self._state = state
+        self._answer = Answer(self.position, self.root_moves, self.settings, state, not limits.searchmoves)
 
         # A `ponderhit` starts the clock from the client's thread.
         self._clock_lock = threading.RLock()
@@ -78,17 +89,37 @@ class SearchTask(Task):
                 self._start_clock(moment)
         self._wakeup.set()
 
-    def wind_up(self) -> None:
+    def expect_no_stop(self) -> None:
         self._unattended = True
         if self._held or not has_limit(self.limits, self.settings):
             self.stop()
 
     # The search.
 
-    def book_lines(self) -> tuple[Line, ...]:
-        if _is_analysis(self.limits, self.settings) or self.limits.searchmoves:
-            return ()
-        return self._state.book.probe(self.settings, self.position, self.root_moves, self.wait_half_the_time)
+    def result_by_book(self) -> Result | None:
+        if _is_analysis(self.limits, self.settings) or self.limits.searchmoves or not book_path(self.settings):
+            return None
+        # A book's author may have a reason not to promote.
+        moves = root.without_perpetual_check(self.position, self.position.legal_moves())
+        if not (lines := self._state.book.probe(self.settings, self.position, moves, self.wait_half_the_time)):
+            return None
+        move, ponder, *_ = *lines[0].pv, None
+        return self.result(move, sorted(lines, key=lambda line: -line.score))._replace(ponder=ponder)
+
+    def look_for_known_mate(self) -> None:
+        """Before the search, which may overwrite what the table knows of it."""
+        state, position, known = self._state, self.position, None
+        if state.runs_built_in:
+            most = _MOST_SPARE_NODES if self._held else _MOST_NODES_FOR_A_KNOWN_MATE
+            known = state.mates.known(position, None if state.skill.limited else state.ready_table, self._spare(most))
+        is_free = not self.limits.searchmoves
+        if is_free and not (known or state.skill.limited):
+            pv = mate_by_non_promotion(position, self._spare(4 * MOST_NODES) // 4)
+            known = mating_line(position, pv, wins=True, depth=len(pv)) if pv else None
+        if known and (is_free or (known.score > 0 and known.pv[0] in self.root_moves)):
+            self._answer.known_mate = known
+            if known.pv[0] not in self.root_moves:
+                self.root_moves.append(known.pv[0])
 
     def searcher_limits(self) -> Limits:
         """Without the times, which `attach` and `ponderhit` set."""
@@ -98,7 +129,13 @@ class SearchTask(Task):
         return Limits(depth, nodes, multipv=self.settings["MultiPV"], seed=seed)
 
     def moves_to_search(self) -> list[Move]:
-        return self.root_moves if self.limits.searchmoves else self._state.skill.noticed(self.position, self.root_moves)
+        if self.limits.searchmoves:
+            return self.root_moves
+        if not self._state.runs_built_in:
+            self.root_moves = root.without_perpetual_check(
+                self.position, with_twins_last(self.position, self.root_moves)
+            )
+        return self._state.skill.noticed(self.position, self.root_moves)
 
     def attach(self, shared: SharedState) -> None:
         with self._clock_lock:
@@ -125,13 +162,38 @@ class SearchTask(Task):
 
     def result_of_search(self) -> Result:
         self._pass_infos_on()
-        move = self._returned_move() or self._emergency_move()
-        found = self._playable(self.shared.lines_for(move)) if self.shared else ()
-        if not found:
-            return self.result(move, [Line((move,), self._state.evaluation.evaluator().evaluate(self.position))])
-        # Some clients cannot read a bound in the last line.
-        lines = [line._replace(bound="exact") for line in found]
-        return self.result(None if lines[0].score <= -max(1, self.settings["ResignValue"]) else move, lines)
+        move, statistics = self._returned_move() or self._reported_move(), self._statistics()
+        reported = self.shared.lines_for(move) if self.shared and move else ()
+        # One of ours that was stopped before it had any line has returned just the first move.
+        if not reported and (statistics.nodes or self.stopped) and self._state.runs_built_in:
+            move = None
+        return self._answer.result(move, reported, self._spare(_MOST_SPARE_NODES))._replace(statistics=statistics)
+
+    def result_in_a_hurry(self) -> Result | None:
+        """With the clock nearly out, one of our searchers would be stopped before it had a move."""
+        state = self._state
+        if not (self._budget and self._budget.is_nearly_out and needs_time(state.searcher)):
+            return None
+        self._answer.known_mate = (
+            None if self.limits.searchmoves else state.mates.known(self.position, None, _HURRIED_NODES)
+        )
+        # Without the clock, which has run out by now.
+        return self._search_quickly(Limits(nodes=_HURRIED_NODES), super().attach)
+
+    def search_without_set_up(self) -> Result:
+        """While a large table or network is still being made."""
+        state = self._state
+        state.notify(
+            Message("info", "set-up has not finished, so this move is searched on one thread, with a small table")
+        )
+        return self._search_quickly(self.searcher_limits(), self.attach)
+
+    def _search_quickly(self, limits: Limits, attach: Callable[[SharedState], object]) -> Result:
+        state = self._state
+        evaluation = state.skill.evaluation(state.evaluation)
+        lines = state.quick_search.run(self.position, self.moves_to_search(), evaluation, limits, on_start=attach)
+        result = self._answer.result(lines[0].pv[0], lines, self._spare(_MOST_SPARE_NODES))
+        return result._replace(statistics=self._statistics())
 
     def result(self, move: Move | None, lines: Sequence[Line]) -> Result:
         return Result(move, tuple(lines), self._statistics())
@@ -157,18 +219,23 @@ class SearchTask(Task):
                 return move
         return None
 
-    def _emergency_move(self) -> Move:
+    def _reported_move(self) -> Move | None:
         """For when the searcher has not returned a move: the best that it reported, if any."""
-        reported = self.shared.best_move() if self.shared else None
-        for move in (self.position.mate_in_one(), reported):
-            if move and move in self.root_moves:
-                return move
-        return self.root_moves[0]
+        best = self.shared.best_move() if self.shared else None
+        if (mate := self.position.mate_in_one()) in self.root_moves:
+            return mate
+        return best if self.shared and best and self.shared.lines_for(best) else None
 
     # The clock.
 
+    def wait_for_set_up(self, job: Job, until: float = NEVER) -> bool:
+        """On a game clock it gives up in time for a search. The default searcher loses little by giving up early."""
+        if not self.limits.has_clock:
+            return self.wait_off_clock(job, until)
+        return self._wait_a_share(0.1 if self.settings["Searcher"] == DEFAULT_SEARCHER else 0.5, job, until)
+
     def wait_off_clock(self, job: Job, until: float = NEVER) -> bool:
-        """For the Engine's own set-up. Only a game clock runs meanwhile: `movetime` is all for the search."""
+        """Without a game clock: `movetime` is all for the search."""
         with self._clock_lock:
             if not (job.done or self.limits.has_clock):
                 self._paused, self.deadline = True, NEVER
@@ -182,12 +249,21 @@ class SearchTask(Task):
 
     def wait_half_the_time(self, job: Job, until: float = NEVER) -> bool:
         """For a disk or a network. However slow they are, they must leave time for a search."""
+        return self._wait_a_share(0.5, job, until)
+
+    def _wait_a_share(self, share: float, job: Job, until: float) -> bool:
         while not job.done:
-            half_time = self._clock_began + self._budget.maximum / 2000 if self._budget else NEVER
-            if now() >= min(until, half_time):
+            # A `ponderhit` may start the clock meanwhile.
+            budget = self._budget
+            end = self._clock_began + share * (budget.optimum or budget.maximum) / 1000 if budget else NEVER
+            if now() >= min(until, end):
                 break
-            self._sleep(min(until, half_time))
+            self._sleep(min(until, end))
         return job.done
+
+    def _spare(self, most: int) -> int:
+        """Nodes for the Engine's own work."""
+        return min(most, int(_SPARE_NODES_A_MILLISECOND * self._budget.maximum)) if self._budget else most
 
     def _start_clock(self, moment: float) -> None:
         with self._clock_lock:
@@ -210,13 +286,12 @@ class SearchTask(Task):
 
     def _report_progress(self) -> float:
         self._pass_infos_on()
-        statistics, reported = self._statistics(), self._reported
+        statistics, reported, lines = self._statistics(), self._reported, tuple[Line, ...]()
         if reported is not self._shown:
             self._shown = reported
-            if lines := self._playable(reported):
-                self.on_progress(Progress(lines, statistics))
-        elif statistics.seconds >= _REPORT_SECONDS:
-            self.on_progress(Progress((), statistics))
+            lines = self._answer.progress(reported, self._spare(_MOST_SPARE_NODES) // 4)
+        if lines or statistics.seconds >= _REPORT_SECONDS:
+            self.on_progress(Progress(lines, statistics))
         self._stop_if_stalled(statistics.nodes)
         return now() + min(_REPORT_SECONDS, max(_FIRST_REPORT_SECONDS, statistics.seconds))
 
@@ -231,14 +306,13 @@ class SearchTask(Task):
         elif self._unattended and not self._budget and now() - since > _STALL_SECONDS:
             self.stop()
 
-    def _playable(self, lines: tuple[Line, ...]) -> tuple[Line, ...]:
-        return root.playable(self.position, lines[: self.settings["MultiPV"]])
-
     def _statistics(self) -> Statistics:
         seconds = 0.0 if self._paused else now() - self._began
-        table = self._state.table
+        table = self._state.ready_table
         return (
-            Statistics(seconds, self.shared.nodes, table.hashfull()) if self.shared and table else Statistics(seconds)
+            Statistics(seconds, self.shared.nodes, table.hashfull() if table else 0)
+            if self.shared
+            else Statistics(seconds)
         )
 
 

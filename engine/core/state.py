@@ -15,18 +15,21 @@ from engine.core.book import BookReader
 from engine.core.clock import now
 from engine.core.evaluations import HANDCRAFTED, SHIPPED, open_evaluation
 from engine.core.jobs import Job, JobThread
+from engine.core.mates import Mates
 from engine.core.options import MEANING_OF_SCORES, Options, Settings
+from engine.core.quick_search import QuickSearch
 from engine.core.ranks import Cluster, ClusterFactory, RankConfiguration
+from engine.core.reminders import Reminders
 from engine.core.results import Message, Notify
 from engine.core.skill import Skill
 from engine.core.task import Wait
 from engine.core.threads import ThreadPool
-from engine.system.memory import spare_megabytes
+from engine.system.memory import can_be_had
 from engine.system.paths import beside_launcher
 from searchers import Searcher
 from searchers.communicator import Distributed
 from searchers.dfpn.searcher import MateSearcher
-from searchers.registry import BUILT_IN, check_settings, create, hash_parts
+from searchers.registry import BUILT_IN, check_settings, create, hash_parts, is_built_in
 
 _SMALL_TABLE = 16
 # A searcher that overruns is not always hung. It may only just have begun, or be waiting for a core.
@@ -45,7 +48,10 @@ class EngineState:
         self.pool: ThreadPool | None = None
         self.searcher: Searcher | None = None
         """None until it is ready to think."""
-        self.book = BookReader(notify, wake)
+        self.reminders = Reminders()
+        self.mates = Mates()
+        self.quick_search = QuickSearch()
+        self.book = BookReader(partial(self.report_lasting, "BookFile"), wake)
         self._game_seed = _new_game_seed()
         self.skill = Skill(options.values, self._game_seed)
         self.cluster: Cluster | None = None
@@ -66,6 +72,7 @@ class EngineState:
         self.searched = self._table_stale = self._searcher_stale = False
 
     def new_game(self, *, always: bool = False) -> None:
+        self.reminders.new_game()
         if self.searched or always:
             self._game_seed = _new_game_seed()
         self._forget_searches(always=always)
@@ -76,6 +83,27 @@ class EngineState:
             self._table_stale = self._searcher_stale = True
             self.searched = False
             self._games += 1
+            self.mates.clear()
+            self.quick_search.clear()
+
+    @property
+    def ready_table(self) -> TranspositionTable | None:
+        """None while it is being made or cleared."""
+        return None if self._building else self.table
+
+    @property
+    def runs_built_in(self) -> bool:
+        return is_built_in(self._class) or self._building is not None
+
+    @property
+    def evaluation_name(self) -> str:
+        name = self._evaluation_source[0] if self._evaluation_source else HANDCRAFTED
+        return (name or SHIPPED) if isinstance(name, str) else type(name).__name__
+
+    def report_lasting(self, option: str, message: Message) -> None:
+        """For a fault that lasts until the option is set again."""
+        self.reminders.add(option, message)
+        self.notify(message)
 
     def close(self) -> None:
         if self.cluster:
@@ -142,11 +170,14 @@ class EngineState:
         else:
             self._abandon_searcher()
 
-    def _await_overdue_searcher(self, wait: Wait) -> None:
+    def _await_overdue_searcher(self, wait: Wait) -> bool:
         job = self._searcher_job
-        if job and self._overdue_since and not wait(job, self._overdue_since + _OVERDUE_SECONDS):
+        if job and self._overdue_since and not wait(job, until := self._overdue_since + _OVERDUE_SECONDS):
+            if now() < until:
+                return False
             self._abandon_searcher()
         self._overdue_since = None
+        return True
 
     @property
     def _searcher_job(self) -> Job | None:
@@ -185,7 +216,7 @@ class EngineState:
             "EvalFile": name if name.lower() in (HANDCRAFTED, SHIPPED, "") else str(beside_launcher(name)),
             "FV_SCALE": fv_scale,
         }
-        self.cluster = self.cluster or self._make_cluster(self.notify, self._wake)
+        self.cluster = self.cluster or self._make_cluster(partial(self.report_lasting, "Ranks"), self._wake)
         configuration = RankConfiguration(settings["Ranks"], settings["HostFile"], own, self.evaluation, self._games)
         self.cluster.set_up(configuration, wait, restart=restart)
 
@@ -199,26 +230,29 @@ class EngineState:
 
     # The table, the threads and the evaluation.
 
-    def set_up(self, settings: Settings, wait: Wait) -> None:
-        """When nothing has changed it does not wait at all."""
-        self._await_overdue_searcher(wait)
-        self._await_building(wait)
+    def set_up(self, settings: Settings, wait: Wait) -> bool:
+        """False if `wait` has given up, and the work goes on. When nothing has changed it does not wait at all."""
+        is_idle = self._await_overdue_searcher(wait) and self._await_building(wait)
         new_level = not self.skill.suits(settings)
         if new_level or any(settings[name] != self._built_for.get(name) for name in MEANING_OF_SCORES):
             self._forget_searches()
         if new_level or self._table_stale:
             self.skill = Skill(settings, self._game_seed)
-        if settings != self._built_for or self._table_stale or not self.pool:
+        if is_idle and (settings != self._built_for or self._table_stale or not self.pool):
             self._built_for = settings
             self._building = self._builder.submit(partial(self._build, settings, self._table_stale))
             self._table_stale = False
-            self._await_building(wait)
+            return self._await_building(wait)
+        return is_idle
 
-    def _await_building(self, wait: Wait) -> None:
-        if self._building and wait(self._building) and self._building.failure:
+    def _await_building(self, wait: Wait) -> bool:
+        if self._building and not wait(self._building):
+            return False
+        if self._building and self._building.failure:
             self._report(f"set-up failed: {self._building.failure}")
             self._built_for = {}
         self._building = None
+        return True
 
     def _build(self, settings: Settings, clear_table: bool) -> None:
         """Everything that an option can make slow is made here, on the set-up thread."""
@@ -261,7 +295,8 @@ class EngineState:
             gc.collect()
         for size in (megabytes, old_size, _SMALL_TABLE, 1):
             with contextlib.suppress(MemoryError):
-                if size <= max(1, spare_megabytes()):
+                # The searcher takes the other parts later, when it is too late to refuse.
+                if size == 1 or can_be_had(size):
                     self.table = TranspositionTable(size, parts)
                     break
         else:
@@ -271,7 +306,7 @@ class EngineState:
 
     def _refuse(self, name: str, wanted: object, kept: object, cause: str) -> None:
         """Puts an option back to the value that is really in use, unless the client has moved on to another."""
-        self._report(f"{cause}; {name} stays {kept}")
+        self.report_lasting(name, Message("error", f"{cause}; {name} stays {kept}"))
         self._built_for = {}
         if self._options.values[name] == wanted:
             self._options.values[name] = kept

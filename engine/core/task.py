@@ -24,7 +24,7 @@ class Wait(Protocol):
 
 
 class Task:
-    """`stop` and `wind_up` may come from any thread. The rest runs on the Engine's."""
+    """`stop` and `expect_no_stop` may come from any thread. The rest runs on the Engine's."""
 
     def __init__(self, wakeup: Wakeup) -> None:
         self.deadline = NEVER
@@ -49,7 +49,7 @@ class Task:
             shared.stop()
         self._wakeup.set()
 
-    def wind_up(self) -> None:
+    def expect_no_stop(self) -> None:
         """No `stop` may ever come, so a task that needs one stops now."""
 
     def attach(self, shared: SharedState) -> None:

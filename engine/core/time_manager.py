@@ -11,6 +11,10 @@ STOP_GRACE = 20
 """How long a searcher has to return once it has been told to stop."""
 
 _LEAST_TIME = 1
+_LEAST_SHARE = 0.05
+# Kept back in sudden death, for some hundred moves at the least that a move can cost.
+_RESERVE = 100
+_MOST_FOR_AN_ONLY_MOVE = 250
 _LEAST_GRACE = 5
 _LEAST_MARGIN = 10
 # Below this much time the margin shrinks in proportion: whoever plays so fast has no network in between.
@@ -27,13 +31,18 @@ class TimeBudget(NamedTuple):
     maximum: float
     deadline: float
 
+    @property
+    def is_nearly_out(self) -> bool:
+        """Waking the MainThread would take longer than this."""
+        return self.maximum < 4 * _LEAST_SHARE
+
 
 def time_budget(limits: GoLimits, side: Color, network_delay: int, *, only_move: bool = False) -> TimeBudget | None:
     """None when the search has no time limit."""
     budgets = []
     if limits.has_clock:
         budget = _from_clock(limits, side, network_delay)
-        budgets.append(budget._replace(optimum=_LEAST_TIME) if only_move else budget)
+        budgets.append(_for_an_only_move(budget) if only_move else budget)
     if limits.movetime is not None:
         movetime = max(_LEAST_TIME, limits.movetime)
         budgets.append(TimeBudget(limits.optimum_ms, movetime, movetime + STOP_GRACE))
@@ -41,6 +50,12 @@ def time_budget(limits: GoLimits, side: Color, network_delay: int, *, only_move:
         return None
     deadline = min(budget.deadline for budget in budgets)
     return min(budgets, key=lambda budget: budget.maximum)._replace(deadline=deadline)
+
+
+def _for_an_only_move(budget: TimeBudget) -> TimeBudget:
+    """There is nothing to choose, but a GUI that analyses on a byoyomi still wants a true score."""
+    brief = min((budget.optimum or budget.maximum) / 4, _MOST_FOR_AN_ONLY_MOVE)
+    return TimeBudget(None, brief, budget.deadline)
 
 
 def _from_clock(limits: GoLimits, side: Color, network_delay: int) -> TimeBudget:
@@ -60,16 +75,16 @@ def _from_clock(limits: GoLimits, side: Color, network_delay: int) -> TimeBudget
     horizon = _HORIZON_WITH_BYOYOMI if byoyomi else _HORIZON
     horizon = min(horizon, limits.movestogo or horizon)
     income = max(0, increment + byoyomi - _margin(increment + byoyomi, network_delay))
-    savings = max(0, main_time - network_delay)
+    savings = max(0, main_time - network_delay - (0 if income else _RESERVE))
     share = savings / horizon
     if not income:
         # In sudden death every move costs a little however fast we are, so the last seconds are spent ever slower.
         share *= savings / (savings + 1000 + 10 * network_delay)
 
     maximum = min(3 * (income + share), income + max(share, savings / 3), ceiling)
-    maximum = max(_LEAST_TIME, maximum)
+    maximum = max(_LEAST_SHARE, maximum)
     grace = max(_LEAST_GRACE, min(margin / 2, maximum / 4))
-    return TimeBudget(max(_LEAST_TIME, min(income + share, maximum)), maximum, maximum + grace)
+    return TimeBudget(max(_LEAST_SHARE, min(income + share, maximum)), maximum, maximum + grace)
 
 
 def _margin(available: float, network_delay: int) -> float:

@@ -23,11 +23,15 @@ HANDICAPS = {
     ]
 }
 """The name of each usual start, by its SFEN without the move number."""
+CLOSING_WORDS = ("resign", "win", "lose", "draw", "rep_draw", "rep_win", "rep_lose", "timeout", "break", "mate")
+"""With which GUIs end the moves of a finished game."""
 
 
 def parse_position(text: str) -> Position:
     """The arguments of USI's `position`."""
     words = text.split()
+    if words and words[-1] in CLOSING_WORDS:
+        del words[-1]
     split = words.index("moves") if "moves" in words else len(words)
     start, moves = words[:split], words[split + 1 :]
     if len(moves) > MAX_GAME_PLIES:
@@ -53,7 +57,9 @@ def read_any_position(text: str) -> Position:
         del words[0]
     if words and "/" in words[0]:
         words.insert(0, "sfen")
-    if words[:1] not in (["startpos"], ["sfen"]) or (words[0] == "startpos" and words[1:2] not in ([], ["moves"])):
+    if words[:1] not in (["startpos"], ["sfen"]) or (
+        words[0] == "startpos" and words[1:] and words[1] not in ("moves", *CLOSING_WORDS)
+    ):
         raise ValueError(f"{text[:40]!r} is not `startpos [moves ...]` or `sfen SFEN [moves ...]`")
     position = parse_position(" ".join(words))
     if any(move.to_square is None for move in position.moves):

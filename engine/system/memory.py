@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import math
+import mmap
 import os
 import re
 import sys
@@ -20,6 +21,17 @@ def give_back_large_blocks() -> None:
     if sys.platform == "linux":
         with contextlib.suppress(AttributeError):
             ctypes.CDLL(None).mallopt(_MMAP_THRESHOLD, 1 << 20)
+
+
+def can_be_had(megabytes: int) -> bool:
+    """A trial mapping also finds the limits on address space and, on Windows, on committed memory."""
+    if megabytes > spare_megabytes():
+        return False
+    try:
+        mmap.mmap(-1, (megabytes + _OWN_MEGABYTES) << 20).close()
+    except (OSError, OverflowError):
+        return False
+    return True
 
 
 def spare_megabytes(root: Path = Path("/")) -> float:

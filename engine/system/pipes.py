@@ -60,6 +60,6 @@ def incoming_lines(stream: BinaryIO) -> Iterator[tuple[str, str | None]]:
 def _decode(raw: bytes) -> tuple[str, str | None]:
     # Shogidokoro and ShogiGUI send paths in cp932.
     text = decode(raw, EIGHT_BIT)
-    if text is not None and "".join(text.split()).isprintable():
+    if text is not None and (text.rstrip().isprintable() or "".join(text.split()).isprintable()):
         return text.strip(), None
     return raw.decode("ascii", "replace").strip(), "the line holds bytes that are no text"

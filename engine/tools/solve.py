@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cython_ext import Color, Move, Position
-from engine.core.mate import check_problem
+from engine.core.mate_task import check_problem
 from engine.core.results import Progress
 from engine.records.japanese import move_name
 from engine.records.lists import read_problems

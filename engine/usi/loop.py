@@ -22,15 +22,13 @@ from engine.core.engine import Engine
 from engine.core.jobs import JobThread, describe
 from engine.core.limits import GoLimits
 from engine.core.results import MateResult, Progress, Result
-from engine.core.root import illegal_moves
 from engine.core.threads import SWITCH_SECONDS
-from engine.records.positions import parse_position
 from engine.system.memory import give_back_large_blocks
 from engine.system.pipes import claim_standard_streams, incoming_lines
 from engine.usi import console
 from engine.usi.inbox import Inbox
 from engine.usi.info import bestmove_lines, checkmate_lines, option_line, progress_lines
-from engine.usi.parsing import Go, parse_go, parse_setoption
+from engine.usi.parsing import Go, PositionParser, parse_go, parse_setoption
 from engine.usi.writer import Writer
 
 # ShogiGUI gives up on `readyok` unless it hears something.
@@ -96,6 +94,7 @@ class _UsiLoop:
         self._idle_since = now()
         self._exit_at = NEVER
         self._position: Position | None = Position()
+        self._positions = PositionParser()
         self._handlers: dict[str, Callable[[_Command], None]] = {
             "usi": self._usi,
             "setoption": self._setoption,
@@ -161,7 +160,7 @@ class _UsiLoop:
     def _attend(self, running: _Running) -> float:
         """Lets it know what is waiting behind it. Returns when to look again."""
         if self._backlog and running.is_search:
-            self._engine.wind_up()
+            self._engine.expect_no_stop()
         if self._waiting["stop"] or self._waiting["gameover"] or (self._waiting["quit"] and running.is_search):
             running.stop()
         if self._waiting["quit"]:
@@ -226,7 +225,7 @@ class _UsiLoop:
         self._position = None
         if command.fault:
             raise ValueError(command.fault)
-        self._position = parse_position(command.text)
+        self._position = self._positions.parse(command.text)
 
     def _go(self, command: _Command) -> None:
         go = parse_go(command.text)
@@ -246,26 +245,24 @@ class _UsiLoop:
         else:
             self._engine.go(
                 self._position,
-                self._limits(go, self._position),
+                self._limits(go),
                 on_progress=self._show_progress,
                 on_result=self._show_bestmove,
                 since=max(command.arrived, self._idle_since),
             )
             self._running = _Running(self._engine.stop, is_search=True)
 
-    def _limits(self, go: Go, position: Position) -> GoLimits:
+    def _limits(self, go: Go) -> GoLimits:
         limits = go.limits
-        if go.fault:
-            return limits if self._engine.has_limit(limits) else limits._replace(movetime=_FALLBACK_MOVETIME)
-        if illegal := illegal_moves(position, limits.searchmoves):
-            self._writer.error(f"searchmoves: {illegal[0]} is no legal move")
-        return limits
+        return (
+            limits._replace(movetime=_FALLBACK_MOVETIME) if go.fault and not self._engine.has_limit(limits) else limits
+        )
 
     def _resign(self, limits: GoLimits) -> None:
         """A move from the board before a rejected one could be illegal. With no move, the Engine resigns when due."""
         self._engine.go(
             _EMPTY_BOARD,
-            limits,
+            limits._replace(searchmoves=()),
             on_progress=lambda _: self._writer.send(_REJECTED),
             on_result=lambda _: self._finish(_REJECTED, "bestmove resign"),
         )

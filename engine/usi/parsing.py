@@ -1,13 +1,16 @@
-"""The arguments of `setoption` and `go`."""
+"""The arguments of `setoption`, `position` and `go`."""
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections import deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from cython_ext import Position
 from engine.core.limits import CLOCKS, LARGEST_LIMIT, GoLimits
+from engine.records.positions import CLOSING_WORDS, parse_position
 
 _NUMBER_WORDS = frozenset({*CLOCKS, "movetime", "movestogo", "depth", "nodes", "perft"})
 _GO_WORDS = _NUMBER_WORDS | {"ponder", "infinite", "mate", "searchmoves"}
@@ -29,6 +32,30 @@ class Go(NamedTuple):
     def limits(self) -> GoLimits:
         plain = GoLimits(searchmoves=self.searchmoves, ponder="ponder" in self.words, infinite="infinite" in self.words)
         return plain._replace(**self.numeric_limits)  # type: ignore[arg-type]
+
+
+class PositionParser:
+    """A GUI sends the whole game at every move. Playing only the new moves keeps a long game cheap."""
+
+    def __init__(self) -> None:
+        self._text, self._position = "", Position()
+
+    def parse(self, text: str) -> Position:
+        position = None
+        if " moves " in self._text and text.startswith(f"{self._text} "):
+            with contextlib.suppress(ValueError):
+                position = _after(self._position, text[len(self._text) :].split())
+        self._position = position or parse_position(text)
+        # A closing word is no move, and nothing may follow it.
+        self._text = "" if text.endswith(CLOSING_WORDS) else text
+        return self._position
+
+
+def _after(position: Position, moves: list[str]) -> Position:
+    position = position.copy()
+    for move in moves:
+        position.push(move)
+    return position
 
 
 def parse_setoption(text: str) -> tuple[str, str]:

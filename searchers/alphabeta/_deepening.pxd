@@ -10,6 +10,7 @@ cdef struct RootMove:
     int score
     int depth  # that the score comes from; 0 until it has one
     int seldepth
+    int bound  # EXACT, unless the search was stopped before it could widen its window
     int policy_gap
     int64_t nodes
     Variation pv
@@ -31,4 +32,4 @@ cdef class Deepener:
 
     # Once the worker has those, call `begin`, and `deepen` for depths 1, 2, ...
     cdef void begin(self, const move_t* moves, int count) noexcept nogil
-    cdef void deepen(self, int depth, int lines) noexcept nogil
+    cdef int deepen(self, int depth, int lines) noexcept nogil  # returns how many lines it finished

@@ -13,6 +13,7 @@ from cython_ext.pieces cimport NO_MOVE, target_of
 from cython_ext.position cimport Move, wrap_move
 from cython_ext.score cimport INFINITE, MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, is_decisive
 from cython_ext.system cimport map_pages, unmap_pages
+from cython_ext.table cimport EXACT, LOWER, UPPER
 from searchers.alphabeta._history cimport HistoryRows, history_rows, quiet_history
 from searchers.alphabeta._reductions cimport base_reduction
 from searchers.alphabeta._search cimport search
@@ -23,6 +24,8 @@ from searchers.thread cimport poll, stopped, time_spent
 
 from searchers.limits import Line
 from searchers.policy import shipped_policy
+
+_BOUNDS = {EXACT: "exact", LOWER: "lower", UPPER: "upper"}
 
 
 cdef void move_up(Root* root, int index, int place) noexcept nogil:
@@ -87,8 +90,8 @@ cdef int search_root(
         if stopped(worker.meter):
             if -INFINITE < best < -MAX_EVAL and not -INFINITE < earlier_score < -MAX_EVAL:
                 # Every move so far loses, which proves nothing of the position. This one may yet hold.
-                move.score, move.pv.length = evaluate(worker) if earlier_score == -INFINITE else earlier_score, 1
-                move.depth = move.seldepth = max(1, depth - 1)
+                move.score, move.bound, move.pv.length = earlier_score, UPPER, 1
+                move.depth = move.seldepth = 0 if earlier_score == -INFINITE else max(1, depth - 1)
                 move_up(root, index, first)
             break
         move.nodes += worker.meter.nodes - nodes
@@ -96,6 +99,7 @@ cdef int search_root(
         if score > alpha:
             alpha = score
             move.score, move.depth, move.seldepth = score, depth, max(depth, worker.seldepth)
+            move.bound = LOWER if score >= beta else EXACT
             update_pv(&move.pv, move.pv.moves[0], &worker.frames[1].pv)
             move_up(root, index, first)
             if score >= beta:
@@ -139,7 +143,7 @@ cdef bint should_stop_iterating(Worker* worker, Root* root, int depth, int earli
     # A best move that took nearly all the nodes has no rival; a falling score needs a second look.
     cdef double share = best.nodes / <double>max(1, worker.meter.nodes)
     cdef double falling_eval = max(0, min(earlier_score - best.score, 200)) / 400.0
-    return root.count == 1 or time_spent(worker.meter) >= optimum * (1.5 - share + falling_eval)
+    return time_spent(worker.meter) >= optimum * (1.5 - share + falling_eval)
 
 
 cdef void add_ponder_move(Worker* worker, Variation* pv) noexcept nogil:
@@ -154,18 +158,29 @@ cdef void add_ponder_move(Worker* worker, Variation* pv) noexcept nogil:
     unmake(&worker.board)
 
 
-cdef report(SearchThread thread, Worker* worker, Root* root, int count):
-    cdef RootMove* move
+cdef line_of(Worker* worker, RootMove* move):
+    add_ponder_move(worker, &move.pv)
+    pv = tuple([wrap_move(code) for code in move.pv.moves[:move.pv.length]])
+    return Line(pv, move.score, move.depth, move.seldepth, _BOUNDS[move.bound])
+
+
+cdef list lines_after(Worker* worker, Root* root, int finished, int wanted, list earlier):
+    """The lines that an iteration has finished. If it was stopped, those of the one before make up the number."""
+    cdef RootMove* best = &root.moves[0]
     cdef int index
-    lines = []
-    for index in range(count):
-        move = &root.moves[index]
-        if move.depth:
-            add_ponder_move(worker, &move.pv)
-            pv = tuple([wrap_move(code) for code in move.pv.moves[:move.pv.length]])
-            lines.append(Line(pv, move.score, move.depth, move.seldepth))
-    if lines:
-        thread.report(*lines)
+    lines = [line_of(worker, &root.moves[index]) for index in range(finished)]
+    if not finished and best.depth:
+        # An unfinished line is news only if it changes the move, or proves a mate.
+        line = line_of(worker, best)
+        if not earlier or best.score >= MATE_BOUND or line.pv[0] != earlier[0].pv[0] or best.bound == EXACT:
+            lines = [line]
+    moves = {line.pv[0] for line in lines}
+    lines += [line for line in earlier if line.pv[0] not in moves][:wanted - len(lines)]
+    # The deeper search has shown that no later line is better than those before it.
+    for index in range(1, len(lines)):
+        if lines[index].score > lines[index - 1].score:
+            lines[index] = lines[index]._replace(score=lines[index - 1].score)
+    return lines
 
 
 @cython.final
@@ -228,14 +243,15 @@ cdef class Deepener:
             move.score, move.depth, move.nodes, move.policy_gap = -INFINITE, 0, 0, gaps[index]
             move.pv.moves[0], move.pv.length = moves[index], 1
 
-    cdef void deepen(self, int depth, int lines) noexcept nogil:
+    cdef int deepen(self, int depth, int lines) noexcept nogil:
         cdef int first
         self.worker.root_depth, self.worker.seldepth = depth, 0
         for first in range(lines):
             aspiration_search(self.worker, &self.root, first, depth)
             if stopped(self.worker.meter):
-                return
+                return first
             sort_in(&self.root, first)
+        return lines
 
     def run(self, SearchThread thread not None, TTOutbox outbox=None):
         """Search ever deeper, and report, until a limit is reached."""
@@ -252,20 +268,24 @@ cdef class Deepener:
             self.running = False
 
 
-cdef iterate(Deepener deepener, SearchThread thread, int max_depth, int lines):
+cdef iterate(Deepener deepener, SearchThread thread, int max_depth, int wanted):
     cdef Worker* worker = deepener.worker
     cdef Root* root = &deepener.root
-    cdef int depth, earlier_score
+    cdef int depth, earlier_score, finished = 0
+    lines = []
     with nogil:
         for depth in range(1, max_depth + 1):
             earlier_score = root.moves[0].score
-            deepener.deepen(depth, lines)
+            finished = deepener.deepen(depth, wanted)
             if stopped(worker.meter) or depth == max_depth:
                 break
             if thread.thread_id == 0:
                 if should_stop_iterating(worker, root, depth, earlier_score):
                     break
                 with gil:
-                    report(thread, worker, root, lines)
+                    lines = lines_after(worker, root, finished, wanted, lines)
+                    thread.report(*lines)
         poll(worker.meter)
-    report(thread, worker, root, lines)
+    lines = lines_after(worker, root, finished, wanted, lines)
+    if lines:
+        thread.report(*lines)

@@ -33,7 +33,6 @@ cdef struct MovePicker:
     bint captures_only
     bint checks_only  # of the quiet moves
     bint skip_quiets
-    bint thorough
     int listed
     int left
     int picked
@@ -47,7 +46,7 @@ cdef struct MovePicker:
 
 
 cdef inline void start_picking(
-    MovePicker* picker, const int8_t* policy, move_t tt_move, move_t killer, bint thorough
+    MovePicker* picker, const int8_t* policy, move_t tt_move, move_t killer
 ) noexcept nogil:
     """`tt_move` is legal, or NO_MOVE."""
     picker.stage = TT_MOVE if tt_move else GENERATE
@@ -55,13 +54,12 @@ cdef inline void start_picking(
     picker.tt_move = tt_move
     picker.killer = killer
     picker.captures_only = picker.checks_only = picker.skip_quiets = False
-    picker.thorough = thorough
     picker.bad_count = picker.bad_next = 0
 
 
 cdef inline void start_picking_captures(MovePicker* picker, move_t tt_move) noexcept nogil:
     """All captures, good or bad; in check, all evasions."""
-    start_picking(picker, NULL, tt_move, NO_MOVE, False)
+    start_picking(picker, NULL, tt_move, NO_MOVE)
     picker.captures_only = True
 
 
@@ -95,7 +93,7 @@ cdef inline int capture_score(History* history, const Board* board, move_t move)
 
 cdef inline void score_captures(MovePicker* picker, History* history, const Board* board) noexcept nogil:
     cdef int i
-    picker.left = picker.listed = captures(board, picker.moves, picker.thorough)
+    picker.left = picker.listed = captures(board, picker.moves, False)
     for i in range(picker.listed):
         set_score(picker, i, capture_score(history, board, picker.moves[i]))
 
@@ -105,7 +103,7 @@ cdef inline void score_evasions(
 ) noexcept nogil:
     cdef int i
     cdef move_t move
-    picker.left = picker.listed = evasions(board, picker.moves, picker.thorough)
+    picker.left = picker.listed = evasions(board, picker.moves, False)
     for i in range(picker.listed):
         move = picker.moves[i]
         if is_capture(board, move):
@@ -116,7 +114,7 @@ cdef inline void score_evasions(
 
 cdef inline void score_quiets(MovePicker* picker, HistoryRows* rows, const Board* board) noexcept nogil:
     cdef PositionFeatures position
-    cdef int i, score, logit, piece, max_logit = INT_MIN, count = quiets(board, picker.moves, picker.thorough)
+    cdef int i, score, logit, piece, max_logit = INT_MIN, count = quiets(board, picker.moves, False)
     cdef const int8_t* policy = picker.policy
     cdef move_t move
     find_position_features(&position, board)
@@ -133,7 +131,7 @@ cdef inline void score_quiets(MovePicker* picker, HistoryRows* rows, const Board
 cdef inline void score_quiet_checks(MovePicker* picker, HistoryRows* rows, const Board* board) noexcept nogil:
     cdef int i, score, count = 0
     cdef move_t move
-    for i in range(checks(board, picker.moves, picker.thorough)):
+    for i in range(checks(board, picker.moves, False)):
         move = picker.moves[count] = picker.moves[i]
         if not is_capture(board, move):
             score = tuning.SAFE_CHECK_BONUS * see_ge(board, move, 0)

@@ -189,7 +189,7 @@ cdef inline int search_moves(Node* node) noexcept nogil:
     node.move_count = node.searched_count = 0
     node.best, node.best_move = -INFINITE, NO_MOVE
     node.frame[1].killer = NO_MOVE
-    start_picking(&picker, node.worker.policy, node.tt.move, node.frame.killer, not selective)
+    start_picking(&picker, node.worker.policy, node.tt.move, node.frame.killer)
     if selective:
         skip_futile_quiets(node, &picker)
     while node.alpha < node.beta and next_candidate(node, &picker, &candidate):

@@ -27,14 +27,14 @@ class _Mate(NamedTuple):
         return tuple(line)
 
 
-def mating_lines(prover: Prover, *, shortest: bool) -> Iterator[tuple[Move, ...]]:
+def mating_lines(prover: Prover, *, shortest: bool, plies: int = LONGEST_MATE) -> Iterator[tuple[Move, ...]]:
     """No line if there is no mate, or else the first found and, with `shortest`, better ones. Raises Undecided."""
-    if not prover.prove(LONGEST_MATE):
+    if not prover.prove(plies):
         if prover.cut_short:
             raise Undecided
         return
     reader = _Reader(prover, exact=False)
-    mate = reader.read(LONGEST_MATE)
+    mate = reader.read(plies)
     yield mate.line()
     if shortest:
         while mate.plies > 1 and prover.prove(mate.plies - 2):

@@ -1,6 +1,7 @@
 """One thread's search, as Python sees it: a board to make moves on, and mates to prove from where it stands."""
 
 cimport cython
+from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
 
@@ -16,11 +17,14 @@ from searchers.dfpn._search cimport search
 from searchers.dfpn._table cimport ProofTable, TTData, probe
 from searchers.thread cimport Budget, Meter, SearchThread, poll, stopped
 
+import threading
+
 LONGEST_MATE = LONGEST
 
 cdef enum:
     ROOM = 128 * LONGEST + MAX_MOVES  # for a path's moves: a check and its answers come to less than 256
     NODES_BETWEEN_RESTARTS = 8192  # from the root, to see what the other threads have found
+    NODES_BETWEEN_SIGNALS = 1 << 19  # a restart too, at which Python can act on Ctrl-C
 
 
 class Undecided(Exception):
@@ -106,7 +110,9 @@ cdef class Prover:
 
     def evasions(self):
         cdef move_t[MAX_MOVES] moves
-        return [wrap_move(moves[i]) for i in range(evasions(&self.path.board, moves, True))]
+        # Promotions first, so that of two equal defences a line shows the one that a player would choose.
+        found = [wrap_move(moves[i]) for i in range(evasions(&self.path.board, moves, True))]
+        return [move for move in found if move.promotes] + [move for move in found if not move.promotes]
 
     def known_mate(self, int plies):
         """The length of a mate within `plies` that the table has for the attacker, who is to move, or None."""
@@ -120,16 +126,20 @@ cdef class Prover:
         After None, `cut_short` says whether a longer mate is still possible.
         """
         cdef const Node* root
-        cdef int64_t pause
         if not (plies % 2 == 1 and plies <= LONGEST - plies_played(&self.path.board)):
             raise ValueError(f"a mate has an odd number of plies, up to {LONGEST}")
-        with nogil:
-            while True:
-                pause = self.meter.nodes + NODES_BETWEEN_RESTARTS if self.path.table.shared else self.last_node
-                root = search(&self.path, self.meter, plies, min(pause, self.last_node))
+        cdef int64_t stretch = (
+            NODES_BETWEEN_RESTARTS if self.path.table.shared
+            else NODES_BETWEEN_SIGNALS if threading.current_thread() is threading.main_thread()
+            else 1LL << 61
+        )
+        while True:
+            with nogil:
+                root = search(&self.path, self.meter, plies, min(self.meter.nodes + stretch, self.last_node))
                 poll(self.meter)
-                if is_solved(&root.result) or self.meter.nodes >= self.last_node or stopped(self.meter):
-                    break
+            if is_solved(&root.result) or self.meter.nodes >= self.last_node or stopped(self.meter):
+                break
+            PyErr_CheckSignals()
         if not is_solved(&root.result):
             raise Undecided
         self.cut_short = root.result.plies != FOREVER

@@ -31,7 +31,8 @@ cdef class ProofTable:
         resize(&self.table, FIRST_SIZE)
 
     def __dealloc__(self):
-        unmap_pages(self.table.buckets, self.length)
+        with nogil:
+            unmap_pages(self.table.buckets, self.length)
 
     def reset(self, bint shared):
         """Before each problem: entries know neither who attacks nor what the defender holds."""

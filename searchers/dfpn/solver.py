@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cython_ext import Move, Position
 from searchers.dfpn._line import mating_lines
-from searchers.dfpn._prover import Prover, Undecided
+from searchers.dfpn._prover import LONGEST_MATE, Prover, Undecided
 from searchers.dfpn._table import ProofTable
 from searchers.thread import SearchThread
 
@@ -32,10 +32,21 @@ class MateSolver:
         self, position: Position, nodes: int, *, shortest: bool = False, thread: SearchThread | None = None
     ) -> Solution:
         """Can the side to move mate by checks alone? With a `thread`, its limits hold too and it counts the nodes."""
+        return self._solve(position, nodes, shortest, thread, LONGEST_MATE)
+
+    def _solve(
+        self, position: Position, nodes: int, shortest: bool, thread: SearchThread | None, plies: int
+    ) -> Solution:
         mate, line = None, tuple[Move, ...]()
         with self._prover.set_up(position, nodes, thread), contextlib.suppress(Undecided):
             self._table.reset(shared=False)
-            for found in mating_lines(self._prover, shortest=shortest):
+            for found in mating_lines(self._prover, shortest=shortest, plies=plies):
                 mate, line = True, found
             mate = bool(line)
         return Solution(mate, line, self._prover.nodes)
+
+
+class BoundedMateSolver(MateSolver):
+    def solve_within(self, position: Position, nodes: int, plies: int) -> Solution:
+        """As short a mate as the nodes allow, of at most `plies`, which is odd."""
+        return self._solve(position, nodes, True, None, min(plies, LONGEST_MATE))

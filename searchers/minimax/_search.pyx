@@ -31,7 +31,7 @@ cdef int minimax(Board* board, Evaluator evaluator, Meter* meter, int depth, int
     cdef move_t[MAX_MOVES] moves
     cdef Variation reply
     cdef int i, best = -INFINITE
-    for i in range(legal_moves(board, moves, True)):
+    for i in range(legal_moves(board, moves, False)):
         if stopped(meter):
             return 0
         make(board, moves[i])

@@ -57,7 +57,8 @@ cdef class Store:
         self.clear()
 
     def __dealloc__(self):
-        unmap_pages(self.slots, self.size)
+        with nogil:
+            unmap_pages(self.slots, self.size)
 
     def audit(self):
         """The virtual losses on all edges, and the results that all nodes hold. A full gathering leaves none."""

@@ -92,9 +92,10 @@ def _run_root(main: SearchThread, rank: Rank, loop: RankLoop, ranks: int) -> Mov
             rank.request_pv(move)
         pvs.update(rank.received_pvs())
         depth = depth_after(rank.nodes * ranks, main.limits.depth)
-        main.report(
-            *(Line(pvs.get(move, (move,)), score_of(stats[move]), depth, max(1, rank.deepest)) for move in best)
-        )
+        tried = [move for move in best if stats[move].visits or stats[move].proof is not None]
+        if tried[:1] == best[:1]:
+            seldepth = max(1, rank.deepest)
+            main.report(*(Line(pvs.get(move, (move,)), score_of(stats[move]), depth, seldepth) for move in tried))
         return best[0]
 
     while not (rank.is_proven or loop.is_over or main.should_stop()):

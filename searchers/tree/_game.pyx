@@ -7,6 +7,8 @@ from cython_ext.pieces cimport MAX_MOVES
 from cython_ext.score cimport DRAW, INFINITE, MATE, NO_SCORE, one_ply_earlier
 from searchers.thread cimport count_node, stopped
 
+import contextlib
+
 
 cdef class Game:
     def __cinit__(self):
@@ -84,7 +86,11 @@ cdef class PythonGame(Game):
         self.game, self.keys, self.listed, self.numbers = game, [game.key()], [None], {}
 
     def raise_if_failed(self):
+        """It first takes back the moves that the failure has left on the caller's game."""
         if self.failure is not None:
+            with contextlib.suppress(Exception):
+                for _ in self.listed[1:]:
+                    self.game.undo()
             raise self.failure
 
     def attempt(self, action, fallback, *arguments):
@@ -109,8 +115,8 @@ cdef class PythonGame(Game):
         self.keys.append(self.game.key())
 
     def _undo(self):
-        self.game.undo()
         del self.listed[-1], self.keys[-1]
+        self.game.undo()
 
     def _outcome(self):
         result = self.game.outcome()

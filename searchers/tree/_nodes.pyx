@@ -76,7 +76,8 @@ cdef class Tree:
             raise MemoryError("no memory for the tree")
 
     def __dealloc__(self):
-        unmap_pages(self.arena, (2 * self.half_size + 1) * UNIT)
+        with nogil:
+            unmap_pages(self.arena, (2 * self.half_size + 1) * UNIT)
         free(self.root)
 
     cdef bint enter(self) noexcept nogil:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 import math
 import time
+import warnings
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple, Protocol
 
@@ -18,7 +19,7 @@ from searchers.tree._walker import Walker
 from searchers.tree.mix import Mix
 from searchers.tree.pgame import PGame
 from searchers.tree.presets import PRESETS
-from searchers.tree.reading import EdgeStats, children, preference
+from searchers.tree.reading import EdgeStats, children, preference, root_stats
 from searchers.tree.searcher import TreeSearcher
 from searchers.tree.shogi_game import Shogi
 
@@ -52,6 +53,23 @@ class Branch(NamedTuple):
     proven: bool
     children: tuple[Branch, ...]
     """The moves tried, best first."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Flat, because `copy` and `pickle` would recurse too deep for a long line."""
+        rows, waiting = [], [self]
+        while waiting:
+            branch = waiting.pop()
+            rows.append((*branch[:-1], len(branch.children)))
+            waiting += branch.children
+        return _unflatten, (rows,)
+
+
+def _unflatten(rows: list[tuple[Any, int, float, bool, int]]) -> Branch:
+    built: list[Branch] = []
+    for move, visits, value, proven, count in reversed(rows):
+        first = len(built) - count
+        built[first:] = [Branch(move, visits, value, proven, tuple(built[first:]))]
+    return built[0]
 
 
 class Growth(NamedTuple):
@@ -88,6 +106,9 @@ def grow(
         mix = PRESETS[mix]
     if (simulations is None and milliseconds is None) or (simulations is not None and simulations < 1):
         raise ValueError("give a limit: at least one simulation, or milliseconds")
+    if mix.leaf != "playout" and not isinstance(game, Position | PGame) and not hasattr(game, "value"):
+        cause = f"leaf {mix.leaf} calls value(), which {type(game).__name__} lacks"
+        warnings.warn(f"{cause}, so every unfinished position counts as 0.5", stacklevel=2)
     table = TranspositionTable(megabytes, TreeSearcher._hash_parts)
     return _grow(_as_game(game, table, evaluation), table, mix, simulations, milliseconds, seed, branches)
 
@@ -108,11 +129,12 @@ def _grow(
     seed: int,
     branches: int,
 ) -> Growth:
-    walker = Walker(Tree(table), adapter, mix, seed)
+    tree = Tree(table)
+    walker = Walker(tree, adapter, mix, seed)
     try:
         walker.set_root()
         _walk(walker, simulations, milliseconds)
-        root = _snapshot(walker, mix._chooses_by_value, branches)
+        root = _snapshot(tree, walker, mix._chooses_by_value, branches)
     finally:
         if isinstance(adapter, PythonGame):
             adapter.raise_if_failed()
@@ -150,7 +172,7 @@ def _walk(walker: Walker, simulations: int | None, milliseconds: float | None) -
 _Path = tuple[int, ...]
 
 
-def _snapshot(walker: Walker, by_value: bool, branches: int) -> Branch:
+def _snapshot(tree: Tree, walker: Walker, by_value: bool, branches: int) -> Branch:
     kept: dict[_Path, list[tuple[int, _Path, Any, EdgeStats]]] = {}
     waiting: list[tuple[bool, int, int, int, _Path, Any, EdgeStats]] = []
 
@@ -175,6 +197,6 @@ def _snapshot(walker: Walker, by_value: bool, branches: int) -> Branch:
         is_aside, _, _, place, path, move, stats = heapq.heappop(waiting)
         kept[path[:-1]].append((place, path, move, stats))
         open_node(path, not is_aside)
-    is_proven = (top[0].proof or 0) > 0 or all(stats.proof is not None for stats in top)
+    is_proven = (top[0].proof or 0) > 0 or all(stats.proof is not None for stats in root_stats(tree))
     root = EdgeStats(sum(stats.visits for stats in top), top[0].value, top[0].proof if is_proven else None)
     return build((), None, root)

@@ -8,6 +8,7 @@ from cython_ext import Move
 from searchers.dfpn import MateSolver
 from searchers.limits import MATE, Limits, Line
 from searchers.thread import SearchThread
+from searchers.tree._walker import Walker
 from searchers.tree.searcher import TreeSearcher, nodes_for
 
 # These come to about an eighth of the move's time, if the solver needs them all.
@@ -26,10 +27,19 @@ class RootMateSearcher(TreeSearcher):
         self._first_met: dict[int, int] = {}
 
     def think(self, main: SearchThread) -> Move:
-        if main.limits.multipv == 1 and (line := self._mate(main)):
-            main.report(Line(line, MATE - len(line), min(len(line), main.limits.depth or len(line)), len(line)))
-            return line[0]
-        return super().think(main)
+        pv = self._mate(main)
+        self._mates = [Line(pv, MATE - len(pv), min(len(pv), main.limits.depth or len(pv)), len(pv))] if pv else []
+        if pv:
+            main.report(*self._mates)
+        return pv[0] if pv and main.limits.multipv == 1 else super().think(main)
+
+    def _lines(self, main: SearchThread, walker: Walker) -> list[Line]:
+        """With MultiPV, the tree supplies the lines beside the solver's mate."""
+        lines = [*self._mates, *super()._lines(main, walker)]
+        if self._mates:
+            others = [line for line in lines if line.pv[0] != lines[0].pv[0]]
+            lines = sorted([lines[0], *others], key=lambda line: -line.score)
+        return lines[: main.limits.multipv]
 
     def _mate(self, main: SearchThread) -> tuple[Move, ...]:
         position = main.root_pos

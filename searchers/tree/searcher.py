@@ -57,9 +57,9 @@ class TreeSearcher(WithPolicy, Distributed):
         finally:
             walker.finish()
             main.stop_workers()
-        lines = self._lines(main, walker)
-        main.report(*lines)
-        return lines[0].pv[0]
+        if lines := self._lines(main, walker):
+            main.report(*lines)
+        return lines[0].pv[0] if lines else main.root_moves[0]
 
     def search(self, thread: SearchThread) -> None:
         walker = self._walker_for(thread)
@@ -105,11 +105,11 @@ class TreeSearcher(WithPolicy, Distributed):
         while walker.walk(None, min(self._report_ms, _time_left(main)), last_node):
             if walker.nodes >= last_node or _time_left(main) <= 0:
                 return
-            lines = self._lines(main, walker)
-            # Another thread's own tree may hold the proof.
-            if (lines[0].mate or 0) > 0:
-                return
-            main.report(*lines)
+            if lines := self._lines(main, walker):
+                # Another thread's own tree may hold the proof.
+                if (lines[0].mate or 0) > 0:
+                    return
+                main.report(*lines)
 
     def _lines(self, main: SearchThread, walker: Walker) -> list[Line]:
         trees = map(root_stats, tuple(self._rooted))
@@ -117,7 +117,11 @@ class TreeSearcher(WithPolicy, Distributed):
         if self._root_merger:
             stats = self._root_merger.merge(stats)
         by_value = self._mix._chooses_by_value
-        best = sorted(range(len(stats)), key=lambda index: -preference(stats[index], by_value))[: main.limits.multipv]
+        tried = (index for index, each in enumerate(stats) if each.visits or each.proof is not None)
+        best = sorted(tried, key=lambda index: -preference(stats[index], by_value))[: main.limits.multipv]
+        # A proven loss says nothing of the position while other moves are untried.
+        if best and (stats[best[0]].proof or 0) < 0 and any(each.proof is None for each in stats):
+            return []
         depth = depth_after(walker.nodes, main.limits.depth)
         return [
             Line(tuple(main_line(walker, index, by_value)), score_of(stats[index]), depth, max(1, walker.deepest))

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport abs
 
-from cython_ext.board cimport Board, in_check, is_capture, key_of, make, unmake
+from cython_ext.board cimport Board, in_check, is_capture, key_of, make, state_number, unmake
 from cython_ext.checks cimport gives_check
 from cython_ext.exchange cimport capture_value, see_ge
 from cython_ext.movegen cimport legal_moves
@@ -12,7 +12,8 @@ from cython_ext.pieces cimport (
     MAX_MOVES, NO_SQUARE, file_of, is_drop, is_promotion, move_t, origin_of, rank_of, target_of,
 )
 from cython_ext.position cimport wrap_move
-from cython_ext.score cimport INFINITE, MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, is_mated, ruled_score
+from cython_ext.rules cimport REPETITION_DRAW, repetition
+from cython_ext.score cimport DRAW, INFINITE, MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, is_mated, ruled_score
 from searchers.alphabeta cimport MAX_PLY, Deepener, Worker, evaluate, search as alphabeta
 from searchers.policy cimport LOGIT_SCALE, Policy, find_policy_gaps
 from searchers.thread cimport SearchThread, count_node
@@ -49,6 +50,7 @@ cdef class Shogi(Game):
     cdef Worker* worker
     cdef Board* board
     cdef SearchThread thread
+    cdef int root_state
 
     def __cinit__(self, Policy policy=None):
         self.deepener = Deepener(policy=policy)
@@ -60,6 +62,7 @@ cdef class Shogi(Game):
         cdef move_t[MAX_MOVES] moves
         cdef int count = self.deepener.attach(thread, moves, MAX_TREE_DEPTH + MAX_PLAYOUT + MAX_PLY + 4)
         self.thread, self.meter = thread, &thread.meter
+        self.root_state = state_number(self.board)
         return [move for move in moves[:count]]
 
     cdef int moves(self, move_t* moves) noexcept nogil:
@@ -73,8 +76,14 @@ cdef class Shogi(Game):
         unmake(self.board)
 
     cdef int outcome(self, int* span) noexcept nogil:
-        cdef int score = ruled_score(self.board, 0, span)
-        return -MATE if score == NO_SCORE and is_mated(self.board) else score
+        # An outcome counts as proof, so perpetual check is judged by the fourfold rule, as if this were the root.
+        cdef int score = ruled_score(self.board, 0, span), plies
+        if score != NO_SCORE:
+            return score
+        if repetition(self.board, state_number(self.board) - self.root_state, &plies) == REPETITION_DRAW:
+            span[0] = plies
+            return DRAW
+        return -MATE if is_mated(self.board) else NO_SCORE
 
     cdef uint64_t key(self) noexcept nogil:
         # Near the move limit, a position is worth less the later it comes.

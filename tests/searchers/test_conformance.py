@@ -1,8 +1,12 @@
 """What every searcher must do, seen through the engine."""
 
+import random
 import re
 
 import pytest
+from output_checker import MateWatcher, blocks_of, complaints
+from random_endgames import endgame
+from random_games import wander
 from support import (
     FREE_ROOK,
     MATE_IN_ONE,
@@ -17,6 +21,7 @@ from support import (
     pv_of,
 )
 
+from engine.records.positions import usi_text
 from engine.system.paths import CHECKOUT
 from searchers.registry import Registry
 
@@ -136,3 +141,27 @@ def test_one_thread_repeats_a_search_exactly(gui):
     first, second = search(), search()
     gui.configure({"Threads": gui.threads, "Ranks": gui.ranks})
     assert first == second
+
+
+def seeded_cases(rounds):
+    """Positions from random games, which are full of loose pieces and mates, and made-up endgames."""
+    for seed in range(12 * rounds):
+        rng = random.Random(seed)
+        *_, position = wander(seed, rng.randrange(10, 160))
+        limits = rng.choice(["nodes 1", "nodes 300", "nodes 7000", "nodes 41000", "depth 2", "movetime 5"])
+        yield usi_text(position) if seed % 2 else f"sfen {endgame(seed)}", limits, rng.choice([1, 1, 3, 600])
+
+
+def test_all_that_it_says_is_sound(gui, request):
+    """Where it announces a mate, the game goes on along that line."""
+    for position, limits, multipv in seeded_cases(request.config.getoption("fuzz")):
+        gui.configure({"MultiPV": multipv})
+        watcher = MateWatcher()
+        while True:
+            lines = gui.go(position, limits).lines
+            assert complaints(position, lines) + watcher.complaints(lines) + failures(lines) == [], (position, limits)
+            best = blocks_of(lines)[-1][0]
+            if not watcher.announced or len(best.pv) < 3:
+                break
+            position += f"{'' if ' moves ' in position else ' moves'} {' '.join(best.pv[:2])}"
+    gui.configure({"MultiPV": 1})

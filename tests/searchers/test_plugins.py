@@ -200,6 +200,7 @@ def test_info_is_one_info_string_line_before_the_move(launch):
     think = "main.info('two\\nbestmove 1a1b'); main.info(42); return Move('7g7f')"
     lines = launch({"plug": plug_in(think=think)}).start(Searcher="plug").go("startpos", "depth 1").lines
     assert [line for line in lines if not line.startswith("info depth")] == [
+        "info string evaluation shipped, book none",
         "info string two bestmove 1a1b",
         "info string 42",
         "bestmove 7g7f",
@@ -210,7 +211,7 @@ def test_info_reaches_the_gui_during_the_search(launch):
     search = "thread.info('thinking')\n        while not thread.should_stop(): time.sleep(0.001)"
     gui = launch({"plug": plug_in(search=search)}).start(Searcher="plug")
     gui.send("go infinite")
-    assert gui.until("info string")[-1] == "info string thinking"
+    assert gui.until("info string t")[-1] == "info string thinking"
 
 
 def test_what_a_plug_in_prints_neither_reaches_the_gui_nor_blocks(launch):

@@ -34,7 +34,7 @@ def test_no_margin_plays_the_best_score_and_then_the_highest_count():
 
 
 def test_a_count_of_zero_rules_a_move_out_unless_all_have_it():
-    assert set(drawn("7g7f none 90 1 0\n2g2f none 0 1 1")) == {"2g2f"}
+    assert set(drawn("7g7f none 20 1 0\n2g2f none 0 1 1")) == {"2g2f"}
     assert set(drawn("7g7f none 9 1 0\n2g2f none 0 1 0")) == {"7g7f", "2g2f"}
 
 
@@ -74,3 +74,13 @@ def test_the_position_itself_comes_before_the_turned_one():
     white_first = play(START, "pass").sfen()
     assert pvs("7g7f", white_first) == ["3c3d"]
     assert pvs(f"7g7f none 99\nsfen {white_first}\n8c8d", white_first) == ["8c8d"]
+
+
+@pytest.mark.parametrize("margin", [0, 30])
+def test_scores_come_before_counts(margin):
+    assert set(drawn("2g2f none 60 40 0\n5i4h none -900 20 1", BookEvalDiff=margin)) == {"2g2f"}
+
+
+def test_a_lost_line_is_left():
+    assert lines("5i4h none -2000 20 1") == []
+    assert set(drawn("2g2f none -400 40 1\n5i4h none -900 20 99", BookEvalDiff=9999)) == {"2g2f"}

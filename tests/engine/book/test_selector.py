@@ -117,6 +117,7 @@ def test_a_bad_book_gets_one_error_and_the_engine_plays_without(gui, tmp_path, n
     (error,) = errors(gui.configure({"BookFile": tmp_path / name}))
     assert cause in error
     assert name in error
+    assert errors(gui.go("startpos", "depth 1").lines) == [error]
     assert searches(gui)
 
 

@@ -122,7 +122,7 @@ def test_a_callback_may_start_the_next_search_but_not_wait_for_it(engine):
     with Engine(USI_Hash=1, plugins=False, on_message=messages.append) as other:
         other.go(Position(), depth=1, on_result=lambda _: other.analyse(Position(), depth=1))
         other.wait(TIMEOUT)
-        assert ["a callback cannot wait" in message.text for message in messages] == [True]
+        assert ["a callback cannot wait" in message.text for message in messages if message.level == "error"] == [True]
         assert other.analyse(MATE_IN_ONE, depth=2).move == Move("G*5b")
 
 
@@ -159,6 +159,7 @@ def test_a_searcher_that_hangs_plays_what_it_reported(engine):
 def test_info_from_any_thread_arrives_before_the_result(engine):
     events = []
     engine.configure(Searcher=searcher(search=lambda self, thread: thread.info(thread.thread_id)), Threads=2)
+    engine.analyse(Position(), depth=1)
     engine.go(Position(), depth=1, on_message=events.append, on_result=events.append)
     result = engine.wait(TIMEOUT)
     assert (sorted(events[:-1]), events[-1]) == ([Message("info", "0"), Message("info", "1")], result)

@@ -42,8 +42,8 @@ def test_the_smallest_limit_wins():
     assert budget("depth 5") is None
 
 
-def test_an_only_move_takes_no_time():
-    assert time_budget(parse_go("byoyomi 30000").limits, Color.BLACK, DELAY, only_move=True).optimum == 1
+def test_an_only_move_takes_little_time():
+    assert time_budget(parse_go("byoyomi 30000").limits, Color.BLACK, DELAY, only_move=True).maximum == 250
 
 
 @pytest.mark.parametrize(("main", "increment"), [(3000, 0), (10_000, 0), (600_000, 0), (1000, 100), (0, 5000)])

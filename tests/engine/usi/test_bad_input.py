@@ -131,13 +131,14 @@ def test_a_log_on_a_full_disk_is_given_up(gui):
     assert "LogFile cannot be written" in only_error(lines)
 
 
-def test_the_highest_move_number_can_be_played_past(gui):
+def test_the_highest_move_number_can_be_played_past(launch):
+    gui = launch().start()
     gui.send("position sfen 4k4/9/9/9/9/9/9/9/4K4 b G 1000000 moves 5i5h", "go depth 2")
     assert not errors(gui.until("bestmove"))
 
 
 def test_a_fault_in_the_engine_itself_still_gets_a_move(launch):
-    gui = launch({"breaks": "import engine.core.root\nengine.core.root.playable = None"}).start()
+    gui = launch({"breaks": "import engine.core.answer\nengine.core.answer.playable = None"}).start()
     for _ in range(2):
         gui.send("position startpos", "go depth 2")
         lines = gui.until("bestmove")

@@ -97,7 +97,7 @@ def test_it_turns_off_from_perpetual_check():
 
 
 def test_the_losing_side_repeats():
-    position = play(START.replace("1B5R1", "9").replace(" - ", " br "), "5i5h 5a5b 5h5i 5b5a")
+    position = play(START.replace("1B5R1", "9").replace(" - ", " br "), "5i5h 5a5b 5h5i 5b5a " * 3)
     best = analyse(position, Limits(depth=4)).lines[0]
     assert (str(best.pv[0]), best.score) == ("5i5h", 0)
 

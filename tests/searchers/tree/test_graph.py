@@ -65,7 +65,7 @@ def test_a_proven_mate_is_reported_with_its_length(searcher):
 
 def think(searcher, position, table, nodes):
     search = new_search(position, Limits(nodes=nodes), table, load_network())
-    return search.lines_for(searcher.think(search.thread(0)))[0]
+    return next(iter(search.lines_for(searcher.think(search.thread(0)))), None)
 
 
 @pytest.mark.parametrize("kind", [Uct, UctMinimax])

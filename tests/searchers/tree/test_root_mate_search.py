@@ -28,7 +28,8 @@ def test_the_tree_searches_when_more_lines_are_wanted():
     position, limits = Position(PROBLEM), LIMITS._replace(multipv=2)
     found = analyse(position, limits, "hybrid")
     assert len(found.lines) == 2
-    assert found.lines == analyse(position, limits, TreeAlone).lines
+    assert found.lines[0].mate > 0
+    assert found.lines[0].pv[0] != found.lines[1].pv[0]
 
 
 def test_the_tree_searches_a_position_that_has_come_round_again(gui):

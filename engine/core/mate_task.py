@@ -38,7 +38,7 @@ class MateTask(Task):
         self._next_report = now() + _REPORT_SECONDS
         self._shown: Line | None = None
 
-    def wind_up(self) -> None:
+    def expect_no_stop(self) -> None:
         if self.limits.nodes is None and self.limits.maximum_ms is None:
             self.stop()
 

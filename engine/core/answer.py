@@ -1,0 +1,79 @@
+"""What one `go` shows and plays, given what its searcher has reported. No score goes out that no search has given."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cython_ext import Move, Position
+from engine.core.lines import in_order, playable, with_known_mate, without_mate
+from engine.core.options import Settings
+from engine.core.results import Result
+from engine.core.state import EngineState
+from searchers import Limits, Line
+
+_QUICK_NODES = 3000
+
+
+class Answer:
+    """Each method takes the nodes that it may spend, which the clock decides."""
+
+    def __init__(
+        self, position: Position, root_moves: Sequence[Move], settings: Settings, state: EngineState, searches_all: bool
+    ) -> None:
+        self._searches_all = searches_all
+        self.known_mate: Line | None = None
+        self._position, self._root_moves, self._settings, self._state = position, root_moves, settings, state
+
+    def progress(self, reported: Sequence[Line], nodes: int) -> tuple[Line, ...]:
+        """A level's scores are wrong on purpose, so they are not shown."""
+        return () if self._state.skill.limited else in_order(self._checked(reported, nodes))
+
+    def result(self, move: Move | None, reported: Sequence[Line], nodes: int) -> Result:
+        """`move` is the searcher's choice, if it has made one, and `reported` its lines for that move."""
+        state, lines = self._state, self._checked(reported, nodes)
+        if not lines:
+            lines = self._true_lines([move] if move else self._root_moves, Limits(depth=1), move)
+        elif (lines[0].mate or 0) < 0 and state.runs_built_in and self._searches_all and not state.skill.limited:
+            state.mates.announce(self._position, lines[0])
+        move, own_line = lines[0].pv[0], lines[0]
+        limits = Limits(nodes=min(nodes, _QUICK_NODES))
+        if state.skill.limited and (own_line.mate or 0) <= 0:
+            lines = self._true_lines(self._root_moves, limits._replace(multipv=self._settings["MultiPV"]), move)
+            # Like the nodes, the depth tells how far the level has looked.
+            lines = [line._replace(depth=own_line.depth) for line in lines]
+        resigns = lines[0].score <= -max(1, self._settings["ResignValue"]) and lines[0].bound != "lower"
+        if lines[0].bound != "exact" and state.runs_built_in:
+            # Some clients cannot read a bound in the last line. With the table as it is, a whole line is cheap.
+            whole = state.quick_search.run(self._position, [move], state.evaluation, limits, table=state.ready_table)
+            lines = [*self._checked(whole, nodes), *lines[1:]]
+            own_line = lines[0]
+        shown = in_order([line._replace(bound="exact") for line in lines])
+        return Result(None, shown) if resigns else Result(move, shown, ponder=next(iter(own_line.pv[1:]), None))
+
+    def _checked(self, reported: Sequence[Line], nodes: int) -> list[Line]:
+        state, most = self._state, self._settings["MultiPV"]
+        legal = playable(self._position, reported[:most])
+        completed = state.mates.completed(self._position, legal, state.ready_table, nodes)
+        # A plug-in answers for its own claims, and the Engine plays no mate for it.
+        if not state.runs_built_in:
+            lines = [whole or line for line, whole in zip(legal, completed, strict=True)]
+            return [*lines[:1], *(line for line in lines[1:] if line.pv[0] in self._root_moves)]
+        lines = [whole or without_mate(line) for line, whole in zip(legal, completed, strict=True)]
+        if self.known_mate:
+            lines = with_known_mate(lines, self.known_mate)[:most]
+        if lines and (lines[0].mate or 0) > 0:
+            self.known_mate = lines[0]
+            state.mates.announce(self._position, lines[0])
+        return lines
+
+    def _true_lines(self, moves: Sequence[Move], limits: Limits, played: Move | None) -> list[Line]:
+        """By the Engine's own search. It announces no mate that the player, a level or a searcher, has not seen."""
+        state = self._state
+        found = state.quick_search.run(self._position, moves, state.evaluation, limits)
+        completed = state.mates.completed(self._position, found, None, _QUICK_NODES)
+        return [
+            whole
+            if whole and ((whole.mate or 0) <= 0 or (whole.mate == 1 and played in (None, whole.pv[0])))
+            else without_mate(line)
+            for line, whole in zip(found, completed, strict=True)
+        ]
