@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from cython_ext import Color, Ending, Move, Position, Rules
+from cython_ext import Color, Ending, Move, Position
 from engine.records.game import GameRecord, Ply, Result, Termination
 from engine.records.japanese import FILES, PIECES, RANKS, move_name
-from engine.records.positions import HANDICAPS, first_position, read_position
+from engine.records.positions import HANDICAPS, first_position, read_any_position
+from searchers import MATE, Line
 
 _COLON = "\uff1a"
 _SPECIAL_MOVES = {
@@ -16,6 +17,7 @@ _SPECIAL_MOVES = {
     Ending.REPETITION.value: "千日手",
     Ending.MOVE_LIMIT.value: "持将棋",
     Ending.DECLARATION.value: "入玉勝ち",
+    Ending.TRY.value: "投了",
     Termination.RESIGNATION.value: "投了",
     Termination.ADJUDICATION.value: "投了",
     Termination.TIME.value: "切れ負け",
@@ -35,7 +37,7 @@ def encode_kif(game: GameRecord, names: tuple[str, str]) -> tuple[str, bytes]:
 
 
 def _lines(game: GameRecord, names: tuple[str, str]) -> Iterator[str]:
-    opening = read_position(game.opening, Rules())
+    opening = read_any_position(game.opening)
     position = first_position(opening)
     handicap = HANDICAPS.get(position.sfen().rpartition(" ")[0])
     sides = ("下手", "上手") if handicap and position.turn == Color.WHITE else ("先手", "後手")
@@ -48,11 +50,19 @@ def _lines(game: GameRecord, names: tuple[str, str]) -> Iterator[str]:
         used[position.turn] += ply.milliseconds
         yield _move_line(number, move_name(position, Move(ply.move)), ply.milliseconds, used[position.turn])
         if ply.score is not None:
-            yield f"**評価値={ply.score if position.turn == Color.BLACK else -ply.score}"
+            yield _score_comment(ply.score if position.turn == Color.BLACK else -ply.score)
         position.push(ply.move)
     yield _move_line(len(plies) + 1, _special_move(game.result, position.turn), 0, used[position.turn])
     yield f"*{game.result.ending} {game.result.detail}".rstrip()
     yield f"まで{len(plies)}手で{_result_text(game.result, sides)}"
+
+
+def _score_comment(for_black: int) -> str:
+    """As ShogiHome writes and reads it."""
+    if Line((), for_black).mate is None:
+        return f"**評価値={for_black}"
+    plies = MATE - abs(for_black)
+    return f"**詰み={'先手' if for_black > 0 else '後手'}勝ち" + (f":{plies}手" if plies > 0 else "")
 
 
 def _move_line(number: int, text: str, milliseconds: int, total: int) -> str:

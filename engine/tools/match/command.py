@@ -10,7 +10,7 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 
-from cython_ext import Rules
+from cython_ext import EnteringKingRule, Rules
 from engine.records.kif import encode_kif
 from engine.records.lists import read_openings
 from engine.records.positions import read_position
@@ -44,7 +44,7 @@ class _Match:
     def __init__(self, flags: argparse.Namespace) -> None:
         self._flags = flags
         self._time_control = TimeControl(*(getattr(flags, name) for name in TimeControl._fields))
-        self._rules = Rules(max_moves=flags.max_moves)
+        self._rules = Rules(EnteringKingRule[flags.entering_king], flags.max_moves)
         self._players = parse_players(flags.players, dict(flags.option))
         self._names = [player.name for player in self._players]
         self._pairs = pairings(len(self._players), flags.ladder)
@@ -52,7 +52,7 @@ class _Match:
         self._sprt = Sprt(*flags.sprt) if flags.sprt else None
         self._listed_openings = self._read_openings()
         self._random_openings = RandomOpenings(flags.seed)
-        self._pool = EnginePool(self._players, flags.max_moves)
+        self._pool = EnginePool(self._players, self._rules)
         self._errors_seen: set[tuple[int, str]] = set()
 
     def run(self) -> None:
@@ -78,11 +78,13 @@ class _Match:
 
     def _settings(self) -> dict[str, object]:
         """All that must stay the same for old and new games to belong together."""
-        listed = self._listed_openings
+        listed, rule = self._listed_openings, self._rules.entering_king
         digest = hashlib.sha256("\n".join(listed).encode()).hexdigest()[:12]
         return {
             **{f"player {number}": player._asdict() for number, player in enumerate(self._players, 1)},
             **{f"--{name.replace('_', '-')}": getattr(self._flags, name) for name in _STORED_FLAGS},
+            # The default is left out, as it is in the files of matches that had no choice.
+            **({} if rule == Rules().entering_king else {"--entering-king": rule.name}),
             "--openings": f"{len(listed)} lines with digest {digest}" if listed else _RANDOM_OPENINGS,
         }
 
@@ -92,7 +94,7 @@ class _Match:
         print(f"{played} of {len(self._schedule)} games are played; --out {self._flags.out} resumes", file=sys.stderr)
         if self._is_decided(journal.results):
             return
-        games = play_in_parallel(map(self._new_game, missing), self._flags.parallel)
+        games = play_in_parallel(missing, self._new_game, self._flags.parallel)
         with bar("Match", len(self._schedule)) as show, contextlib.closing(games):
             show(played)
             for done, game in enumerate(games, played + 1):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
+from cython_ext import EnteringKingRule, Rules
 from engine.tools.terminal import name_and_value, number
 
 _GRACE_ON_A_CLOCK = 1000
@@ -64,9 +65,19 @@ def _add_game_flags(parser: argparse.ArgumentParser) -> None:
     add("--nodes", type=number(int, 1, 10**12), default=0, metavar="N", help="for each move")
     add("--depth", type=number(int, 1, 1000), default=0, metavar="N", help="for each move")
     add(
-        "--grace", type=_MILLISECONDS, metavar="MS", help="how late a move may be (1000; 60000 if it has no time limit)"
+        "--grace",
+        type=_MILLISECONDS,
+        metavar="MS",
+        help="of overtime on a clock, or else for each move (1000; 60000 untimed)",
     )
     add("--max-moves", type=number(int, 10, 9999), default=320, metavar="N", help="then it is drawn (%(default)s)")
+    add(
+        "--entering-king",
+        choices=[rule.name for rule in EnteringKingRule],
+        default=Rules().entering_king.name,
+        metavar="RULE",
+        help="a value of the option EnteringKingRule, for the referee and the players (%(default)s)",
+    )
     add("--adjudicate", type=number(int, 1, 32_000), default=0, metavar="CP", help="end it when both see such a lead")
 
 

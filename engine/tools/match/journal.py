@@ -33,6 +33,7 @@ class Journal:
             **game._asdict(),
             **summary.result._asdict(),
             _MEAN_MOVE_MS: summary.mean_move_ms,
+            "errors": summary.errors,
             "opening": record.opening,
             "moves": " ".join(ply.move for ply in record.plies),
         }
@@ -106,7 +107,8 @@ def _read_game(line: TextLine, pairs: Sequence[Pairing]) -> tuple[ScheduledGame,
         fields = _fields(line.text) or {}
         game = ScheduledGame(*(int(fields[name]) for name in ScheduledGame._fields))
         black, white = (None if mean is None else float(mean) for mean in fields[_MEAN_MOVE_MS])
+        black_errors, white_errors = map(int, fields.get("errors", (0, 0)))
         if fields["points"] in (0, 0.5, 1) and (min(game[1:]), max(game[1:])) in pairs:
             result = Result(fields["points"], str(fields["ending"]), str(fields["detail"]))
-            return game, GameSummary(result, (black, white))
+            return game, GameSummary(result, (black, white), (black_errors, white_errors))
     raise UserError(f"{line.path}, line {line.number} is damaged; delete the line to play that game again")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -47,7 +48,7 @@ class _DeclaredOption(NamedTuple):
             return str(Spin("it", int(bounds[1]), int(bounds[1]), int(bounds[2])).parse(value))
         if self.kind == "combo" and self.choices and not any(" " in choice for choice in self.choices):
             return Combo("it", self.choices[0], self.choices).parse(value)
-        if self.kind == "filename" and Path(value).is_file():
+        if self.kind == "filename" and os.path.exists(value):
             # The engine runs in another folder than the user.
             return str(Path(value).absolute())
         return value
@@ -90,7 +91,9 @@ def _supported_defaults(defaults: Mapping[str, str], declared: Mapping[str, _Dec
     for name, value in defaults.items():
         try:
             option = declared[name.lower()]
-            options[option.name] = option.normalise(value)
+            # YaneuraOu's MinimumThinkingTime, for one, does not go down to 0.
+            least = re.search(r"\bmin (\d+)", option.details) if value == "0" else None
+            options[option.name] = option.normalise(least[1] if least else value)
         except (KeyError, ValueError):
             continue
     return options

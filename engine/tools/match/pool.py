@@ -6,7 +6,9 @@ import threading
 from collections import defaultdict
 from collections.abc import Sequence
 
-from engine.tools.client import EngineError, UsiClient
+from cython_ext import Rules
+from engine.core.options import settings_for
+from engine.tools.client import EngineError, UsiClient, errors_in
 from engine.tools.match.players import Player, handshake
 from engine.tools.terminal import UserError
 
@@ -19,15 +21,17 @@ _DEFAULT_OPTIONS = {
     "USI_OwnBook": "false",
     "NetworkDelay": "0",
     "NetworkDelay2": "0",
+    "MinimumThinkingTime": "0",
+    "RoundUpToFullSecond": "false",
 }
 
 
 class EnginePool:
     """Players are known by their index in `players`."""
 
-    def __init__(self, players: Sequence[Player], max_moves: int) -> None:
+    def __init__(self, players: Sequence[Player], rules: Rules) -> None:
         self._players = players
-        self._defaults = _DEFAULT_OPTIONS | {"MaxMovesToDraw": str(max_moves)}
+        self._defaults = _DEFAULT_OPTIONS | {name: str(value) for name, value in settings_for(rules).items()}
         self._lock = threading.Lock()
         self._running: set[UsiClient] = set()
         self._idle: defaultdict[int, list[UsiClient]] = defaultdict(list)
@@ -41,28 +45,28 @@ class EnginePool:
                 errors = handshake(engine, player, self._defaults)
             except EngineError as error:
                 errors = [str(error)]
-            if errors:
-                raise UserError(f"player {player.name}: {errors[0]}")
+            _refuse(player, errors)
             self.release(number, engine)
 
     def acquire(self, number: int, seed: int) -> UsiClient:
-        """A process that is ready for a new game. Raises EngineError."""
+        """A process that is ready for a new game. Raises EngineError, or UserError if its set-up is wrong."""
         player = self._players[number]
         has_own_seed = player.path is not None or "seed" in map(str.lower, player.options)
         options = {} if has_own_seed else {"Seed": seed}
         while engine := self._pop_idle(number):
             try:
-                engine.configure(options)
+                _refuse(player, errors_in(engine.configure(options)))
                 return engine
             except EngineError:
                 # It failed after its last game, which is no reason to lose this one.
                 self.discard(engine)
         engine = self._launch(player)
         try:
-            handshake(engine, player, self._defaults | {name: str(value) for name, value in options.items()})
+            errors = handshake(engine, player, self._defaults | {name: str(value) for name, value in options.items()})
         except EngineError:
             self.discard(engine)
             raise
+        _refuse(player, errors)
         return engine
 
     def release(self, number: int, engine: UsiClient) -> None:
@@ -102,3 +106,9 @@ class EnginePool:
             engine = player.launch()
             self._running.add(engine)
             return engine
+
+
+def _refuse(player: Player, errors: Sequence[str]) -> None:
+    """A player that is not set up as it was named would be rated for something else."""
+    if errors:
+        raise UserError(f"player {player.name}: {errors[0]}")

@@ -63,8 +63,11 @@ def _points(score: Score | None) -> str:
 
 def _endings(names: Sequence[str], results: Results) -> str:
     endings = Counter(summary.result.ending for summary in results.values())
-    forfeits = Counter(names[loser_of(game, result)] for game, (result, _) in results.items() if result.is_forfeit)
-    tallies = {"Endings": endings, "Forfeits": forfeits}
+    forfeits = Counter(names[loser_of(game, result)] for game, (result, *_) in results.items() if result.is_forfeit)
+    errors = Counter[str]()
+    for game, summary in results.items():
+        errors += Counter(dict(zip((names[game.black], names[game.white]), summary.errors, strict=True)))
+    tallies = {"Endings": endings, "Forfeits": forfeits, "Errors": errors}
     return "\n".join(
         f"{title}: {'; '.join(f'{name} {games}' for name, games in tally.most_common())}."
         for title, tally in tallies.items()

@@ -17,6 +17,8 @@ class GameSummary(NamedTuple):
 
     result: Result
     mean_move_ms: tuple[float | None, ...] = (None, None)
+    errors: tuple[int, ...] = (0, 0)
+    """How many Black and White reported, and played on from."""
 
 
 Results = Mapping[ScheduledGame, GameSummary]

@@ -8,7 +8,7 @@ from cython_ext import Color
 
 
 class TimeControl(NamedTuple):
-    """Times are in milliseconds, and 0 is none. `grace` is how late a move may be."""
+    """In milliseconds; 0 is none. `grace` is the overtime allowed: in all on a clock, or else a move."""
 
     time: int = 0
     byoyomi: int = 0
@@ -32,7 +32,8 @@ class Clock:
         tc, words = self._tc, []
         if tc.has_clock:
             extra = f"binc {tc.increment} winc {tc.increment}" if tc.increment else f"byoyomi {tc.byoyomi}"
-            words.append(f"btime {self._left[Color.BLACK]} wtime {self._left[Color.WHITE]} {extra}")
+            black, white = (max(0, left) for left in self._left)
+            words.append(f"btime {black} wtime {white} {extra}")
         limits = {"movetime": tc.movetime, "nodes": tc.nodes, "depth": tc.depth}
         return " ".join(words + [f"{name} {limit}" for name, limit in limits.items() if limit])
 
@@ -42,4 +43,7 @@ class Clock:
         return self._left[side] + tc.byoyomi + tc.increment + tc.movetime + tc.grace
 
     def charge(self, side: Color, spent: int) -> None:
-        self._left[side] = max(0, self._left[side] + self._tc.increment - spent)
+        """Overtime stays on the clock as a debt, which later increments or unused byoyomi pay off."""
+        if self._tc.has_clock:
+            left = self._left[side] + self._tc.increment - spent
+            self._left[side] = left if left >= 0 else min(0, left + self._tc.byoyomi)

@@ -58,7 +58,8 @@ class UsiGame:
             record = play_game(self._opening, self._choose_move, self._choose_move, self._adjudicate)
         self._release_engines(record.result)
         mean_move_ms = tuple(round(fmean(times), 1) if times else None for times in self._move_times.values())
-        return PlayedGame(self._scheduled, record, GameSummary(record.result, mean_move_ms), self._errors)
+        errors = tuple(sum(culprit == player for culprit, _ in self._errors) for player in self._players.values())
+        return PlayedGame(self._scheduled, record, GameSummary(record.result, mean_move_ms, errors), self._errors)
 
     def _acquire_engines(self) -> Result | None:
         for side, player in self._players.items():

@@ -70,3 +70,13 @@ def test_a_name_outside_shift_jis_makes_a_kifu(tmp_path):
     path, _ = record(tmp_path, names=("나무", "é"))
     assert path.endswith(".kifu")
     assert KIF.Parser.parse_file(path).names == ["나무", "é"]
+
+
+def test_a_mate_score_is_written_as_shogihome_reads_it():
+    plies = [Ply("7g7f", 0, 31995), Ply("3c3d", 0, -31996), Ply("2g2f", 0, -32000)]
+    lines = encode_kif(GameRecord("startpos", plies, RESIGNED), NAMES)[1].decode("cp932").splitlines()
+    assert [line for line in lines if line.startswith("**")] == [
+        "**詰み=先手勝ち:5手",
+        "**詰み=先手勝ち:4手",
+        "**詰み=後手勝ち",
+    ]

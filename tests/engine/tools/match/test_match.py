@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 from cshogi import KIF
+from random_networks import Theirs
 from support import eventually
 
 from engine.system.paths import CHECKOUT, KODACHI
@@ -26,21 +27,33 @@ with open("pids", "a") as pids:
     print(os.getpid(), file=pids)
 for line in sys.stdin:
     word, _, rest = line.strip().partition(" ")
+    with open("heard", "a") as heard:
+        heard.write(line)
     if word == "usi":
         print("option name Fault type string default none")
+        print("option name MinimumThinkingTime type spin default 2000 min 1 max 100000")
+        print("option name RoundUpToFullSecond type check default true")
+        print("option name EnteringKingRule type combo default CSARule27 var CSARule27 var CSARule27H")
         print("option name Own Score type spin default 0 min -9999 max 9999\\nusiok")
     elif rest.startswith("name Fault"):
         fault = rest.split()[-1]
     elif rest.startswith("name Own Score"):
         score = rest.split()[-1]
     elif word == "isready":
-        print("info string error: no sense\\n" * (fault == "nonsense") + "readyok")
+        is_wrong = fault == "nonsense" or (fault == "second" and len(open("pids").readlines()) > 2)
+        print("info string error: no sense\\n" * is_wrong + "readyok")
     elif word == "position":
         move = min(map(str, parse_position(rest).legal_moves()))
     elif word == "go":
         if fault == "resigns":
             move = "resign"
-        elif fault != "none" and not os.path.exists("faulted"):
+        elif fault == "slow":
+            time.sleep(0.1)
+        elif fault == "waits":
+            open("faulted", "w").close()
+            while not os.path.exists("released"):
+                time.sleep(0.01)
+        elif fault not in ("none", "second") and not os.path.exists("faulted"):
             open("faulted", "w").close()
             if fault == "crashes":
                 break
@@ -183,7 +196,7 @@ def test_a_journal_of_the_first_release_resumes(match, out, capsys):
     assert (out / "match.jsonl").read_text().startswith(stored)
     games = games_in(out)
     assert [game["round"] for game in games] == [0, 0, 1, 1]
-    assert list(games[-1]) == list(games[0])
+    assert games[-1].keys() > games[0].keys()
 
 
 @pytest.mark.parametrize(
@@ -222,3 +235,58 @@ def test_an_interrupt_leaves_no_process_and_no_forfeit(match, out, fake_engine, 
         assert running.wait(60) == 130
     assert eventually(lambda: not any(map(is_running, pids_in(tmp_path))))
     assert games_in(out) == []
+
+
+def test_overtime_is_charged(match, out, fake_engine):
+    assert match(f"{fake_engine},Fault=slow", "random", "--time", "200", "--grace", "200", "--max-moves", "40") == 0
+    assert [game["ending"] for game in games_in(out)] == ["out of time"] * 2
+    assert all(len(game["moves"].split()) <= 8 for game in games_in(out))
+
+
+def test_every_error_is_counted(match, out, tmp_path, monkeypatch, capsys):
+    source = "from searchers import Searcher\nclass Bad(Searcher):\n name = 'bad'\n def think(self, main): 1 / 0\n"
+    (tmp_path / "bad.py").write_text(source)
+    monkeypatch.setenv("KODACHI_PLUGINS", str(tmp_path))
+    for _ in range(2):
+        assert match("random", "bad") == 0
+        assert "Errors: bad 8." in capsys.readouterr().out
+
+
+def test_a_later_process_whose_set_up_fails_stops_the_match(match, fake_engine, capsys):
+    players = [f"odd={fake_engine},Fault=second", fake_engine]
+    assert match(*players, "--parallel", "8", games=40) == 1
+    assert capsys.readouterr().err.splitlines()[-1] == "kodachi match: error: player odd: no sense"
+
+
+def test_another_engine_plays_on_equal_terms(match, fake_engine, tmp_path):
+    assert match(fake_engine, "random", "--entering-king", "CSARule27H") == 0
+    settings = {"MinimumThinkingTime value 1", "RoundUpToFullSecond value false", "EnteringKingRule value CSARule27H"}
+    assert {f"setoption name {each}" for each in settings} <= set((tmp_path / "heard").read_text().splitlines())
+
+
+@pytest.mark.parametrize(("rule", "is_declared"), [("CSARule27", False), ("CSARule27H", True)])
+def test_it_judges_by_the_rule_that_it_is_given(match, out, tmp_path, rule, is_declared):
+    handicap = "sfen 4K4/9/9/9/9/9/+p+p+p+p+p+p+p+p+p/4g4/4k4 b RB2G4S4N4L3Pg6p 1"
+    (tmp_path / "openings").write_text(handicap.replace("RB2G4S4N4L3P", "RB"))
+    flags = ["--entering-king", rule, "--openings", str(tmp_path / "openings"), "--max-moves", "10"]
+    assert match("random", "random", *flags) == 0
+    assert any(game["ending"] == "declaration" for game in games_in(out)) == is_declared
+
+
+def test_a_relative_folder_is_found_from_the_working_directory(match, tmp_path, monkeypatch):
+    (tmp_path / "eval").mkdir()
+    (tmp_path / "eval" / "nn.bin").write_bytes(Theirs(half_kp=False).file)
+    monkeypatch.chdir(tmp_path)
+    assert match("random", "minimax,EvalFile=eval") == 0
+
+
+def test_a_game_in_which_the_match_was_suspended_is_played_again(out, fake_engine, tmp_path):
+    flags = [f"{fake_engine},Fault=waits", fake_engine, *QUICK, "--games", "2", "--out", str(out)]
+    with subprocess.Popen([*KODACHI, "match", *flags], cwd=CHECKOUT, stderr=subprocess.PIPE, text=True) as running:
+        assert eventually((tmp_path / "faulted").exists)
+        running.send_signal(signal.SIGSTOP)
+        running.send_signal(signal.SIGCONT)
+        (tmp_path / "released").touch()
+        assert running.stderr.read().count("played again") == 1
+    assert len(games_in(out)) == 2
+    assert (tmp_path / "heard").read_text().count("gameover") == 2 * 3

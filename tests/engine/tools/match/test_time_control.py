@@ -18,3 +18,20 @@ def test_the_clock_after_black_has_thought_for_300_ms(time_control, go, timeout)
     clock = Clock(time_control)
     clock.charge(Color.BLACK, 300)
     assert (clock.go_arguments(), clock.timeout_ms(Color.BLACK)) == (go, timeout)
+
+
+@pytest.mark.parametrize(
+    ("time_control", "timeouts"),
+    [
+        (TimeControl(time=400, grace=500), [600, 300, 0]),
+        (TimeControl(byoyomi=200, grace=500), [600, 500, 400]),
+        (TimeControl(time=100, increment=150, grace=500), [600, 450, 300]),
+        (TimeControl(movetime=200, grace=500), [700, 700, 700]),
+    ],
+)
+def test_moves_of_300_ms_use_up_the_grace_of_a_clock(time_control, timeouts):
+    clock = Clock(time_control)
+    for timeout in timeouts:
+        clock.charge(Color.BLACK, 300)
+        assert clock.timeout_ms(Color.BLACK) == timeout
+        assert "-" not in clock.go_arguments()
