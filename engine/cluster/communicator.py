@@ -15,12 +15,16 @@ _LEAST_HEARTBEAT_SECONDS = 0.02
 _HEARTBEAT_SECONDS_PER_RANK = 0.0002
 
 
+def heartbeat_seconds(ranks: int) -> float:
+    return max(_LEAST_HEARTBEAT_SECONDS, _HEARTBEAT_SECONDS_PER_RANK * ranks)
+
+
 class RankCommunicator:
     """A searcher's message is tagged with the number of its command. A late one is dropped, and an early one kept."""
 
     def __init__(self, transport: MpiTransport) -> None:
         self.rank, self.ranks = transport.rank, transport.ranks
-        self._heartbeat_seconds = max(_LEAST_HEARTBEAT_SECONDS, _HEARTBEAT_SECONDS_PER_RANK * transport.ranks)
+        self._heartbeat_seconds = heartbeat_seconds(transport.ranks)
         self._transport = transport
         self._commands_begun = 0
         self._messages: deque[bytes] = deque()

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from queue import Empty, Queue
 
 from engine.cluster.protocol import Message, decode, encode
-from engine.core.clock import now
+from engine.core.clock import now, time_suspended
 
 _WATCH_SECONDS = 0.1
 _EXIT_SECONDS = 0.5
@@ -100,7 +100,10 @@ class MpiJob:
 
     def _watch(self) -> None:
         while not self.ended:
+            asleep_since = now()
             time.sleep(_WATCH_SECONDS)
+            # If we were suspended, so most likely were the ranks.
+            self._last_message = min(now(), self._last_message + time_suspended(asleep_since))
             if not self.idle.is_set() and now() - self._last_message > self._timeout:
                 self.terminate("rank 0 has stalled" if self._has_started else self._failure_to_start())
 

@@ -14,7 +14,7 @@ from engine.cluster.communicator import COMMAND, DONE, STOP, RankCommunicator
 from engine.cluster.protocol import Message
 from engine.cluster.rank_engine import RankEngine
 from engine.cluster.transport import Envelope, MpiTransport
-from engine.core.clock import NEVER, now
+from engine.core.clock import NEVER, now, time_suspended
 from searchers import Line
 
 # The move waits this long for the others' last node counts.
@@ -37,6 +37,7 @@ class Leader(RankCommunicator):
         self._last_heartbeat: dict[int, float] = {}
         """When each rank that is still at work last sent a heartbeat."""
         self._timeout = NEVER
+        self._last_watch = now()
         threading.Thread(target=self._listen, args=(from_engine,), daemon=True).start()
 
     def serve(self) -> NoReturn:
@@ -57,6 +58,7 @@ class Leader(RankCommunicator):
         self._timeout = command["timeout"] + min(_TIMEOUT_PER_RANK * self.ranks, _MOST_EXTRA_TIMEOUT)
         self._nodes, self._last_heartbeat = {}, dict.fromkeys(range(1, self.ranks), now())
         self._lines = self._lines_sent = ()
+        self._last_watch = now()
         self._broadcast(COMMAND, json.dumps(command).encode())
         if fault := engine.execute(command):
             self._reply(fault=fault)
@@ -97,7 +99,10 @@ class Leader(RankCommunicator):
 
     def _on_heartbeat(self) -> None:
         self._reply_progress()
+        # If this rank was suspended, so most likely were the others.
+        excused, self._last_watch = time_suspended(self._last_watch), now()
         for rank, last in self._last_heartbeat.items():
+            last = self._last_heartbeat[rank] = min(now(), last + excused)
             if now() - last > self._timeout:
                 self._reply(fault=f"rank {rank} has stalled")
                 return

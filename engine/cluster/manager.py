@@ -44,9 +44,11 @@ class MpiCluster:
             self._setting_up = self._thread.submit(partial(self._prepare, configuration, new_hosts, restart))
             self._await_set_up(wait)
 
-    def remote_searcher(self, searcher: Searcher) -> Searcher:
-        job = self._mpi_job
-        return RemoteSearcher(job, searcher) if job and self.running and not self._setting_up else searcher
+    def remote_searcher(self, searcher: Searcher, *, on_clock: bool) -> Searcher:
+        job, configuration = self._mpi_job, self._configuration
+        if job and configuration and self.running and not self._setting_up:
+            return RemoteSearcher(job, searcher, configuration.ranks, on_clock)
+        return searcher
 
     def release(self) -> None:
         if self._configuration:
@@ -95,7 +97,11 @@ class MpiCluster:
     def _configure(self, job: MpiJob, configuration: RankConfiguration) -> None:
         job.idle.wait()
         command = {"do": "set up", "settings": configuration.settings, "game": configuration.game}
-        checks = {"version": protocol.version(), "network": protocol.fingerprint(configuration.evaluation)}
+        checks: dict[str, object] = {
+            "version": protocol.version(),
+            "network": protocol.fingerprint(configuration.evaluation),
+        }
+        checks["policy"] = protocol.policy_fingerprint()
         job.start({**command, **checks}, _SET_UP_SECONDS + _SECONDS_PER_RANK * configuration.ranks)
         job.idle.wait()
 

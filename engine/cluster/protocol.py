@@ -14,6 +14,7 @@ import engine
 from cython_ext import EnteringKingRule, Evaluation, Move, Position, Rules
 from engine.system.paths import CHECKOUT
 from searchers import Line
+from searchers.policy import files as policy
 
 Message = dict[str, Any]
 
@@ -64,6 +65,11 @@ def version() -> str:
             if path.suffix in (".py", ".pyx", ".pxd", ".h"):
                 checksum = zlib.crc32(path.read_bytes(), checksum)
     return f"{engine.__version__} ({checksum:08x})"
+
+
+def policy_fingerprint() -> int:
+    """0 for a missing file. The file's own checksum is left out: with it, all whole files would give one value."""
+    return zlib.crc32(policy.SHIPPED.read_bytes()[:-4]) if policy.SHIPPED.is_file() else 0
 
 
 def fingerprint(evaluation: Evaluation) -> int:

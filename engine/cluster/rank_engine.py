@@ -42,6 +42,8 @@ class RankEngine:
     def _set_up(self, command: Message) -> Sequence[str]:
         if command["version"] != protocol.version():
             return [f"it runs version {protocol.version()}, and the engine {command['version']}"]
+        if command["policy"] != protocol.policy_fingerprint():
+            return ["its policy file differs from the engine's"]
         for name, value in command["settings"].items():
             self._engine.set_option(name, value)
         new_game, self._game = command["game"] != self._game, command["game"]
@@ -71,7 +73,7 @@ class RankEngine:
             [*map(Move, command["moves"])],
             share,
             communicator,
-            on_clock=limits.maximum_ms is not None,
+            on_clock=command["on clock"],
             on_start=on_start,
             on_lines=self._on_lines,
         )

@@ -13,6 +13,9 @@ from typing import NamedTuple
 from engine.cluster.parent_death import end_with_parent
 from searchers.communicator import MAX_MESSAGE_BYTES
 
+RANKS_VARIABLE = "KODACHI_RANKS"
+"""Tells each rank how large its job should be."""
+
 _UNFINISHED_SENDS = 64
 
 
@@ -37,6 +40,11 @@ class MpiTransport:
         _unlink_shared_memory()
         self.rank: int = self._world.Get_rank()
         self.ranks: int = self._world.Get_size()
+        if (wanted := os.environ.get(RANKS_VARIABLE, str(self.ranks))) != str(self.ranks):
+            sys.exit(
+                f"the job's size is {self.ranks}, not {wanted}: the launcher does not suit this MPI, "
+                "and srun may need --mpi=pmi2 or --mpi=pmix"
+            )
         self._buffer = memoryview(bytearray(MAX_MESSAGE_BYTES))
         self._status = MPI.Status()
         self._receiving = self._world.Recv_init(self._buffer, MPI.ANY_SOURCE, MPI.ANY_TAG)

@@ -162,7 +162,7 @@ class Engine:
             on_lines=task.note_lines,
             on_info=task.note_info,
         )
-        self._think(task, state.local_or_remote_searcher().think, shared, workers)
+        self._think(task, state.local_or_remote_searcher(on_clock=on_clock).think, shared, workers)
 
     def _think(
         self, task: Task, think: Callable[[SearchThread], object], shared: SharedState, workers: Workers

@@ -29,7 +29,7 @@ class Cluster(Protocol):
     def set_up(self, configuration: RankConfiguration, wait: Wait, *, restart: bool) -> None:
         """If `wait` gives up, the work goes on and the engine searches alone. Only `restart` revives failed ranks."""
 
-    def remote_searcher(self, searcher: Searcher) -> Searcher:
+    def remote_searcher(self, searcher: Searcher, *, on_clock: bool) -> Searcher:
         """What thinks in place of the searcher: itself, unless the ranks are ready."""
 
     def release(self) -> None:

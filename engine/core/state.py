@@ -220,9 +220,11 @@ class EngineState:
         configuration = RankConfiguration(settings["Ranks"], settings["HostFile"], own, self.evaluation, self._games)
         self.cluster.set_up(configuration, wait, restart=restart)
 
-    def local_or_remote_searcher(self) -> Searcher:
+    def local_or_remote_searcher(self, *, on_clock: bool) -> Searcher:
         assert self.searcher
-        return self.cluster.remote_searcher(self.searcher) if self.cluster and self._can_use_ranks else self.searcher
+        if self.cluster and self._can_use_ranks:
+            return self.cluster.remote_searcher(self.searcher, on_clock=on_clock)
+        return self.searcher
 
     @property
     def _can_use_ranks(self) -> bool:

@@ -1,5 +1,11 @@
-import pytest
+import shlex
+import socket
+import sys
 
+import pytest
+from support import needs_mpi
+
+from engine.cluster import launch
 from engine.cluster.launch import ClusterError, read_hosts
 
 CLEAN = "# 計算機\nalpha:2\nbeta.example slots=1\n10.0.0.7\n"
@@ -38,3 +44,20 @@ def test_a_file_without_hosts_is_refused(tmp_path, content, cause):
         (tmp_path / "hosts").write_bytes(content)
     with pytest.raises(ClusterError, match=cause):
         read_hosts(tmp_path / "hosts")
+
+
+@needs_mpi
+@pytest.mark.parametrize("others", [[], ["other.invalid"]])
+def test_localhost_gets_its_name_when_other_machines_must_call_back(tmp_path, monkeypatch, others):
+    """The launcher is a stand-in that only prints its list of hosts."""
+    (tmp_path / "hosts").write_text("\n".join(["localhost", *others]))
+    printer = [sys.executable, "-c", "import sys; print(open(sys.argv[2]).read())"]
+    monkeypatch.setenv("KODACHI_MPIEXEC", shlex.join(printer))
+    with launch.starting("rank", [], 2, tmp_path / "hosts", 1) as process:
+        hosts = process.communicate(timeout=60)[0].decode().split()
+    assert hosts == ([socket.gethostname(), *others] if others else ["localhost"] * 2)
+
+
+def test_on_windows_it_names_an_mpi(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert "Microsoft MPI" in launch._how_to_get_mpi()

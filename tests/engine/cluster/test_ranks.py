@@ -6,11 +6,14 @@ import os
 import shlex
 import signal
 import sys
+import time
 from pathlib import Path
 
 import pytest
 from random_networks import Ours
 from support import FREE_ROOK, TAKES_THE_ROOK, bestmoves, errors, eventually, needs_mpi
+
+from engine.core.threads import CORES
 
 pytestmark = [needs_mpi, pytest.mark.skipif(sys.platform != "linux", reason="it finds the ranks in /proc")]
 
@@ -33,7 +36,8 @@ if {"PMI_RANK", "PMIX_RANK"} & set(os.environ):
         fault = execute(self, command)
         if self.search:
             with open(f"{os.path.dirname(__file__)}/{self._communicator.rank}.json", "w") as file:
-                json.dump({"nodes": self.nodes, "received": sum(received), "move": str(self.move)}, file)
+                json.dump({"nodes": self.nodes, "received": sum(received), "move": str(self.move),
+                           "threads": self.search.thread(0).thread_count}, file)
         return fault
 
     RankEngine.execute, RankCommunicator.receive = recording_execute, recording_receive
@@ -73,7 +77,7 @@ def assert_they_end(pids):
 def assert_it_plays_alone(gui, cause):
     assert [cause in error for error in errors(gui.setup_lines)] == [True], gui.setup_lines
     answer = gui.go(FREE_ROOK, "depth 3")
-    assert (answer.last("depth"), errors(answer.lines)) == (3, [])
+    assert (answer.last("depth"), errors(answer.lines)) == (3, errors(gui.setup_lines))
     if family := descendants(gui.process.pid):
         assert_they_end(family)
 
@@ -197,8 +201,8 @@ def test_the_engine_searches_for_itself_when_a_tree_has_stood_still(launch):
     gui = launch().start(Searcher="tds-df-uct", Ranks=2, **SHARP)
     os.kill(ranks_of(gui)[1], signal.SIGSTOP)
     answer = gui.go(FREE_ROOK, "movetime 1900")
-    assert (answer.move, len(errors(answer.lines))) == (TAKES_THE_ROOK, 1)
-    assert answer.last("nodes") > 3000
+    assert (answer.move, answer.last("nodes") > 3000) == (TAKES_THE_ROOK, True)
+    assert len(errors(answer.lines) or errors(gui.until("info string error"))) == 1
 
 
 def test_idle_ranks_sleep(launch):
@@ -248,3 +252,67 @@ def test_ranks_with_another_network(launch, tmp_path):
     (tmp_path / "own.knet").write_bytes(Ours(64).file)
     gui.setup_lines = gui.configure({"Ranks": 2})
     assert_it_plays_alone(gui, "differs from the engine's")
+
+
+def test_a_rank_with_another_policy(launch, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, pathlib\nif '1' in map(os.environ.get, ['PMI_RANK', 'PMIX_RANK']):\n"
+        "    from searchers.policy import files\n"
+        f"    files.SHIPPED = pathlib.Path({str(tmp_path / 'other')!r})\n"
+        "    files.SHIPPED.write_bytes(files.policy_bytes(bytes(files.WEIGHT_COUNT)))"
+    )
+    assert_it_plays_alone(launch(PYTHONPATH=str(tmp_path)).start(Ranks=2), "rank 1: its policy file differs")
+
+
+def test_a_launcher_that_starts_each_rank_alone(launch):
+    command = shlex.join(["sh", "-c", 'shift 2; "$@" </dev/null & exec "$@"', "sh"])
+    assert_it_plays_alone(launch(KODACHI_MPIEXEC=command).start(Ranks=2), "the job's size is 1, not 2")
+
+
+@pytest.mark.parametrize(
+    ("limits", "is_capped"), [("movetime 300", False), ("ponder btime 0 wtime 0 byoyomi 500", True)]
+)
+def test_the_ranks_cap_their_threads_as_the_engine_does(launch, tmp_path, limits, is_capped):
+    (tmp_path / "sitecustomize.py").write_text(RECORDER)
+    most = max(4, 2 * CORES)
+    gui = launch(PYTHONPATH=str(tmp_path)).start(Ranks=2, Threads=most + 1)
+    gui.send(f"go {limits}")
+    gui.until("info depth")
+    gui.ask("stop")
+    assert json.loads((tmp_path / "1.json").read_text())["threads"] == most + (not is_capped)
+
+
+def test_ranks_that_are_late_from_a_ponder_miss_join_the_next_search(launch, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(RECORDER)
+    gui = launch(PYTHONPATH=str(tmp_path)).start(Ranks=2, **SHARP)
+    gui.send("go ponder btime 0 wtime 0 byoyomi 1000")
+    gui.until("info depth")
+    os.kill(rank := ranks_of(gui)[1], signal.SIGSTOP)
+    gui.send("stop")
+    gui.until("bestmove")
+    gui.send(f"position {FREE_ROOK}", "go movetime 1500")
+    time.sleep(0.15)  # the length of the pause, which is the fault
+    os.kill(rank, signal.SIGCONT)
+    assert not errors(gui.until("bestmove") + gui.ask())
+    assert json.loads((tmp_path / "0.json").read_text())["move"] == TAKES_THE_ROOK
+
+
+def test_the_engine_searches_in_time_when_rank_0_has_frozen_while_idle(launch):
+    gui = launch().start(Ranks=2, **SHARP)
+    os.kill(ranks_of(gui)[0], signal.SIGSTOP)
+    answer = gui.go(FREE_ROOK, "byoyomi 1000")
+    assert (answer.move, answer.last("nodes") > 1000) == (TAKES_THE_ROOK, True)
+    assert any("searches this move alone" in line for line in answer.lines)
+
+
+def test_a_search_goes_on_after_all_have_been_suspended(launch):
+    gui = launch().start(Searcher="tds-df-uct", Ranks=2, **SHARP)
+    gui.send("go infinite")
+    gui.until("info depth")
+    family = [gui.process.pid, *descendants(gui.process.pid)]
+    for number, pause in ((signal.SIGSTOP, 2), (signal.SIGCONT, 0)):
+        for pid in family:
+            os.kill(pid, number)
+        time.sleep(pause)  # longer than any heartbeat may take
+    lines = [line for _ in range(2) for line in gui.until("info depth")] + gui.ask("stop")
+    assert (errors(lines), len(ranks_of(gui))) == ([], 2)
