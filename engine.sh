@@ -11,7 +11,8 @@ while [ -L "$self" ]; do
 done
 here=$(CDPATH='' cd -P -- "$(dirname -- "$self")" && pwd) || exit 1
 
-if [ -x "$here/.venv/bin/python" ]; then
+# A running Python cannot replace itself, so another one has to finish an unfinished .venv.
+if [ -x "$here/.venv/bin/python" ] && [ ! -e "$here/.venv/kodachi-unfinished-venv" ]; then
     exec "$here/.venv/bin/python" -X utf8 "$here/engine/install/launcher.py" "$@"
 fi
 for python in ${KODACHI_PYTHON:+"$KODACHI_PYTHON"} python3 python python3.14 python3.13 python3.12 python3.11 python3.10; do

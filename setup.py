@@ -29,7 +29,8 @@ def flags() -> list[str]:
     # Fused multiply-adds would make node counts differ between processors.
     common = ["-ffp-contract=off", "-fno-math-errno", "-Wno-unused-function"]
     if CROSS or sysconfig.get_platform().endswith(("x86_64", "amd64")):
-        common.append("-march=x86-64-v2")
+        # This is x86-64-v2, a name that GCC knows only from version 11.
+        common += ["-march=nehalem", "-mtune=generic"]
     if SANITIZE:
         return [*common, "-O1", "-g1", "-UNDEBUG", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     # `cdef inline` must mean it: the generators and the search are specialised by their constant arguments.

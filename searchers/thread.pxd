@@ -5,7 +5,7 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from cython_ext.evaluator cimport Evaluation, Evaluator
-from cython_ext.intrinsics cimport atomic_add, atomic_load, atomic_store
+from cython_ext.intrinsics cimport acquire_fence, atomic_add, atomic_load, atomic_store
 from cython_ext.position cimport Position
 from cython_ext.system cimport microseconds
 from cython_ext.table cimport TranspositionTable
@@ -58,6 +58,8 @@ cdef inline bint stopped(const Meter* meter) noexcept nogil:
     return atomic_load(&meter.budget.stop) != 0
 
 cdef inline int64_t time_spent(const Meter* meter) noexcept nogil:
+    # Whoever has read a limit that `set_clock` wrote must also see the start that goes with it.
+    acquire_fence()
     return microseconds() - atomic_load(&meter.budget.clock_start)
 
 cdef inline void poll(Meter* meter) noexcept nogil:

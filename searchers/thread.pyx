@@ -2,6 +2,7 @@
 
 cimport cython
 
+from cython_ext.intrinsics cimport release_fence
 from cython_ext.position cimport Move
 
 from operator import index
@@ -53,6 +54,7 @@ cdef class _Search:
         """Start the clock anew, as at `ponderhit`, with `spent_ms` already gone."""
         atomic_store(&self.budget.maximum, 0)
         atomic_store(&self.budget.clock_start, microseconds() - <int64_t>int(spent_ms * 1000))
+        release_fence()
         atomic_store(&self.budget.optimum, limit_in_microseconds(optimum_ms))
         atomic_store(&self.budget.maximum, limit_in_microseconds(maximum_ms))
         self.limits = self.limits._replace(optimum_ms=optimum_ms, maximum_ms=maximum_ms)

@@ -25,16 +25,17 @@ CLOCKS = [(600, 0, 0), (300, 4, 0), (150, 0, 15)]
 
 
 class Player:
-    def __init__(self, gui, options, clock, found):
+    def __init__(self, gui, options, clock, is_timed, found):
         self.gui, self.options, self.found = gui, options, found
         self.left, self.increment, self.byoyomi = clock
+        self.is_timed = is_timed
         self.watcher = MateWatcher()
         self.note(errors(gui.configure({"NetworkDelay": 20, "MaxMovesToDraw": RULES.max_moves, **options})), "")
 
     def __call__(self, position):
         text, extra = usi_text(position), f"binc {self.increment} winc {self.increment} byoyomi {self.byoyomi}"
         answer = self.gui.go(text, f"btime {int(self.left)} wtime {int(self.left)} {extra}")
-        self.left += self.increment - 1000 * answer.seconds
+        self.left += (self.increment - 1000 * answer.seconds) * self.is_timed
         if self.left < -self.byoyomi:
             self.note([f"out of time by {-self.left - self.byoyomi:.1f} ms"], text)
             return Ply("resign")
@@ -47,8 +48,8 @@ class Player:
         self.found += [f"{fault}; {self.options}; position {position}" for fault in faults]
 
 
-def play(games, seed, clocks=CLOCKS):
-    """Yields each game's record, and what was wrong in it."""
+def play(games, seed, clocks=CLOCKS, is_timed=True):
+    """Yields each game's record, and what was wrong in it. Unless it `is_timed`, the clocks stand still."""
     rng, openings, searchers = random.Random(seed), RandomOpenings(seed), list(Registry().classes)
     with tempfile.TemporaryDirectory() as empty, Gui(empty) as one, Gui(empty) as other:
         guis = [gui.start(USI_Hash=16) for gui in (one, other)]
@@ -57,7 +58,10 @@ def play(games, seed, clocks=CLOCKS):
             choices = {"Searcher": [*searchers, *["alphabeta", "hybrid"] * 3], "Threads": [1, 1, 1, 2]}
             choices |= {"MultiPV": [1, 1, 3], "SkillLevel": [20] * 7 + [3, 12], "Seed": range(1, 1000)}
             settings = [{name: rng.choice(values) for name, values in choices.items()} for _ in guis]
-            players = [Player(*each, clocks[number % len(clocks)], found) for each in zip(guis, settings, strict=True)]
+            players = [
+                Player(*each, clocks[number % len(clocks)], is_timed, found)
+                for each in zip(guis, settings, strict=True)
+            ]
             yield play_game(read_position(start, RULES), *players, lambda *_: None), found
 
 

@@ -22,6 +22,8 @@ _VENV = Path(checkout.VENV)
 _STAMP = Path(checkout.STAMP)
 _INSTALLED = _VENV / "kodachi-installed"
 _LOG = _VENV / "kodachi-setup.log"
+_NEEDS_VENV = "the package python3-venv (for this Python, python{}.{}-venv)".format(*sys.version_info)
+_NEEDS_COMPILER = "the packages python3-dev and gcc, of version 8 or newer"
 _PIP_INSTALL = (checkout.PYTHON, "-m", "pip", "install", "--no-input")
 # Run by .venv's Python. The path is relative, so that the folder can move and its name needs no encoding.
 _LINK_CHECKOUT = (
@@ -82,9 +84,11 @@ class _Installer:
         for stamp in (_INSTALLED, _STAMP):
             stamp.unlink(missing_ok=True)
         _unfinished("venv").touch()
+        # Before the old links go, one of which may be how we were started.
+        python = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
         for name in ("bin", "lib", "Scripts", "Lib"):
             shutil.rmtree(_VENV / name, ignore_errors=True)
-        self._call("making .venv", getattr(sys, "_base_executable", sys.executable), "-m", "venv", checkout.VENV)
+        self._call("making .venv", python, "-m", "venv", checkout.VENV, needs=_NEEDS_VENV)
         _unfinished("venv").unlink()
 
     def _read_pyproject(self) -> dict[str, Any]:
@@ -122,11 +126,11 @@ class _Installer:
         with _step("build") as was_interrupted:
             if was_interrupted or _changed_unnoticed(sources):
                 shutil.rmtree(_ROOT / "build", ignore_errors=True)
-            self._call("compiling", checkout.PYTHON, "setup.py", "build_ext", "--inplace")
+            self._call("compiling", checkout.PYTHON, "setup.py", "build_ext", "--inplace", needs=_NEEDS_COMPILER)
         _write_stamp(_STAMP, sources | checkout.fingerprints(checkout.BINARIES))
         _say("ready")
 
-    def _call(self, name: str, *command: str) -> None:
+    def _call(self, name: str, *command: str, needs: str = "") -> None:
         # The child holds the lock too, because it lives on when a GUI tires of waiting and kills us.
         inherited = () if sys.platform == "win32" else (self._lock.fileno(),)
         # A sanitized build cannot be imported by a plain launch, and has a copy of its own.
@@ -139,7 +143,8 @@ class _Installer:
             raise InterruptedError(f"{name} was killed")
         if status:
             print(_LOG.read_text("utf-8", "replace")[-2000:], file=sys.stderr)
-            raise _SetUpError(f"{name} failed; see {_LOG}")
+            hint = f". On Debian and Ubuntu it needs {needs}" if needs and sys.platform == "linux" else ""
+            raise _SetUpError(f"{name} failed; see {_LOG}{hint}")
 
 
 def _runs(python: str) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cython_ext import Move, Position
+from cython_ext import Color, Move, Position
 
 FILES = "１２３４５６７８９"  # noqa: RUF001
 RANKS = "一二三四五六七八九"
@@ -23,6 +23,42 @@ def move_name(position: Position, move: Move) -> str:
     piece = _IN_MOVES[str(position.piece_at(move.from_square)).upper()]
     file, rank = _numbers(move.from_square)
     return f"{target}{piece}{'成' if move.promotes else ''}({file}{rank})"
+
+
+def spoken_name(position: Position, move: Move) -> str:
+    """As books and KI2 write it, with no origin: where two pieces could make the move, words such as 右 tell which."""
+    name = move_name(position, move).replace("\u3000", "")
+    if move.from_square is None:
+        return name
+    piece, moves = position.piece_at(move.from_square), position.legal_moves()
+    origins = {str(other.from_square) for other in moves if other.to_square == move.to_square and not other.drop}
+    rivals = [origin for origin in origins - {move.from_square} if position.piece_at(origin) == piece]
+    ending = "成" if move.promotes else "不成" if Move(f"{move}+") in moves else ""
+    return name[:-4].removesuffix("成") + (_which(position, move, rivals) if rivals else "") + ending
+
+
+def _which(position: Position, move: Move, rivals: list[str]) -> str:
+    """By the rules of the Japan Shogi Association: the motion if that is enough, else the side, else both."""
+
+    def offset(origin: str | None) -> tuple[int, int]:
+        """From the target, as the mover sees it: to the left, and back."""
+        sign = 1 if position.turn == Color.BLACK else -1
+        (file, rank), (to_file, to_rank) = _numbers(str(origin)), _numbers(str(move.to_square))
+        return sign * (file - to_file), sign * (rank - to_rank)
+
+    def motion_of(back: int) -> str:
+        return "上" if back > 0 else "引" if back < 0 else "寄"
+
+    (left, back), others = offset(move.from_square), [*map(offset, rivals)]
+    motion = motion_of(back)
+    if motion not in [motion_of(other_back) for _, other_back in others]:
+        return motion
+    if str(position.piece_at(str(move.from_square))).upper() in ("B", "R", "+B", "+R"):
+        return "左" if left > others[0][0] else "右"
+    if not left:
+        return "直"
+    side = "左" if left > 0 else "右"
+    return side + motion if any(left * other_left > 0 for other_left, _ in others) else side
 
 
 def _numbers(square: str) -> tuple[int, int]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import math
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import NamedTuple
 
 EIGHT_BIT = ("utf_8", "cp932")
 _ENCODINGS = (*EIGHT_BIT, "utf_16", "utf_16_le", "utf_16_be")
+_LARGEST = 256 << 20
 
 
 class TextError(ValueError):
@@ -28,7 +30,11 @@ class TextLine(NamedTuple):
 
 def read_lines(path: Path) -> list[TextLine]:
     """The lines that are not blank, stripped, and numbered as an editor does. Raises OSError or TextError."""
-    return split_lines(path, path.read_bytes())
+    with path.open("rb") as file:
+        # A pipe or a device has no size.
+        if os.fstat(file.fileno()).st_size > _LARGEST or len(raw := file.read(_LARGEST + 1)) > _LARGEST:
+            raise TextError(f"{path} is larger than the limit of {_LARGEST >> 20} MB")
+    return split_lines(path, raw)
 
 
 def split_lines(path: Path, raw: bytes) -> list[TextLine]:

@@ -9,7 +9,12 @@ from pathlib import Path
 
 def write_atomically(path: Path, content: bytes, check: Callable[[Path], None] | None = None) -> None:
     """`check` sees the new file before it takes the old one's place, and raises to keep the old one."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
+    if path.exists() and not path.is_file():
+        # A pipe or a device has nothing to keep whole, and must not be replaced.
+        path.write_bytes(content)
+        return
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name}.{os.getpid()}.draft")
     try:
         with draft.open("wb") as file:
             file.write(content)
@@ -17,7 +22,7 @@ def write_atomically(path: Path, content: bytes, check: Callable[[Path], None] |
             os.fsync(file.fileno())
         if check:
             check(draft)
-        draft.replace(path)
+        draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:

@@ -31,23 +31,37 @@ class _Problem(NamedTuple):
 
 def main(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="kodachi solve", description="Solves mate problems for the side to move.")
-    parser.add_argument("problem", nargs="+", metavar="SFEN|FILE", help="a position, or a file with one on each line")
+    parser.add_argument("problem", nargs="+", metavar="SFEN|FILE", help="positions, or files with one on each line")
     parser.add_argument("--seconds", type=number(float, 0.001, 1e6), default=60, help="a problem (default: 60)")
     parser.add_argument("--shortest", action="store_true", help="search on for the shortest mate")
     parser.add_argument("--japanese", action="store_true", help="write the moves as a Japanese record does")
     parser.add_argument("--threads", type=number(int, 1, 1024), default=1)
     parser.add_argument("--hash", type=number(int, 1, 1 << 20), default=256, metavar="MB", help="(default: 256)")
     flags = parser.parse_args(arguments)
-    return terminal.run("solve", lambda: _solve_all(_problems(" ".join(flags.problem)), flags))
+    return terminal.run("solve", lambda: _solve_all(_problems(flags.problem), flags))
 
 
-def _problems(argument: str) -> list[_Problem]:
-    looks_like_position = argument.startswith(("position ", "startpos", "sfen ")) or (
-        argument.count("/") >= 2 and {"b", "w"} & {*argument.split()[1:2]}
-    )
-    if looks_like_position and not os.path.exists(argument):
-        return [_Problem("", argument)]
-    return [_Problem(f"line {line.number}: ", line.text) for line in read_problems(Path(argument))]
+def _problems(arguments: Sequence[str]) -> list[_Problem]:
+    """An SFEN or a path that was given without quotes arrives in pieces."""
+    joined = " ".join(arguments)
+    is_one = os.path.exists(joined) or (_is_position(joined) and not any(map(_is_whole, arguments[1:])))
+    sources, problems = [joined] if is_one else arguments, []
+    for index, source in enumerate(sources, 1):
+        if _is_position(source) and not os.path.exists(source):
+            problems.append(_Problem(f"position {index}: " * (len(sources) > 1), source))
+        else:
+            file = f"{source}, " * (len(sources) > 1)
+            problems += [_Problem(f"{file}line {line.number}: ", line.text) for line in read_problems(Path(source))]
+    return problems
+
+
+def _is_whole(argument: str) -> bool:
+    return os.path.isfile(argument) or (" " in argument and _is_position(argument))
+
+
+def _is_position(text: str) -> bool:
+    is_sfen = text.count("/") >= 2 and text.split()[1:2] in (["b"], ["w"])
+    return is_sfen or text.startswith(("position ", "startpos", "sfen "))
 
 
 def _solve_all(problems: Sequence[_Problem], flags: argparse.Namespace) -> None:

@@ -121,8 +121,10 @@ cdef class Tree:
         """The node as it stands in the half in use."""
         if is_current(self, number_of(self, node)):
             return node
-        if load_acquire(&node.copy):
-            return node_at(self, node.copy)
+        # Read once: two threads may each have made a copy, and only the one that is acquired is sure to be whole.
+        cdef uint32_t copy = load_acquire(&node.copy)
+        if copy:
+            return node_at(self, copy)
         cdef Node* clone = self.copy_node(node)
         if clone:
             forget_current(self, clone)

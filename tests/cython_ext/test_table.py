@@ -61,3 +61,10 @@ def test_an_impossible_size_is_refused(megabytes, error):
 def test_an_impossible_entry_is_refused(entry):
     with pytest.raises(ValueError, match="an entry has"):
         TranspositionTable(1).store(1, None, *entry)
+
+
+def test_a_fraction_is_not_lost_in_silence():
+    table = TranspositionTable(1)
+    with pytest.warns(UserWarning, match="whole numbers"):
+        table.store(1, None, 0.5, 3)
+    assert table.probe(1).score == 0

@@ -87,3 +87,16 @@ def test_a_hash_larger_than_memory_is_refused_whoever_would_use_it(launch, searc
     lines = gui.until(("bestmove", "checkmate"))
     assert errors(lines) == ["1048576 MB of memory cannot be had; USI_Hash stays 4"]
     assert lines[-1].split()[1] == "G*5b"
+
+
+@linux_only
+@pytest.mark.skipif("LD_PRELOAD" in os.environ, reason="a sanitizer reserves terabytes")
+@pytest.mark.parametrize(
+    ("searcher", "go"), [("alphabeta", "mate 9000"), ("hybrid", "nodes 999"), ("tds-uct", "depth 1")]
+)
+def test_a_hash_beyond_the_address_space_goes_back_whoever_would_use_it(searcher, go):
+    options = f"setoption name Searcher value {searcher}\nsetoption name USI_Hash value 4\nisready\n"
+    text = f"{options}setoption name USI_Hash value 3000\nposition {MATE_IN_ONE}\ngo {go}\n"
+    lines = in_shell('ulimit -v 2000000; exec "$@"', text=text).stdout.splitlines()
+    assert errors(lines) == ["3000 MB of memory cannot be had; USI_Hash stays 4"]
+    assert lines[-1].split()[1] == "G*5b"

@@ -24,6 +24,8 @@ from searchers.tds.searcher import JOBS_PER_RANK, TdsDepthFirstUct, TdsUct
 
 _SECTIONS = ("speed", "planted", "gathering")
 _MESSAGE_COSTS = ("send", "receive", "latency", "byte", "poll")
+# In microseconds: the measurements behind the figures in docs/cluster.md.
+_USUAL_COSTS = {"send": 1.2, "receive": 1.9, "latency": 5.5, "byte": 0.00007, "poll": 157}
 _COST_ALIASES = {"nap": "poll"}
 _MAX_PLAYOUTS = 20_000_000
 _PLANTED_BRANCHING = 40
@@ -72,7 +74,7 @@ class _Study:
             self._find_costs()
             results = self._speed() if "speed" in only else []
         except ClusterError as error:
-            raise UserError(error) from None
+            raise UserError(f"{error}. With --real 0 it only simulates") from None
         runs = self._planted() if "planted" in only else {}
         if "gathering" in only:
             self._gathering()
@@ -81,7 +83,7 @@ class _Study:
             say(f"\nThe plot is in {self._flags.out}")
 
     def _find_costs(self) -> None:
-        measured = {} if self._stated.keys() >= {*_MESSAGE_COSTS} else real.message_costs(self._flags.host_file)
+        measured = {} if self._stated.keys() >= {*_MESSAGE_COSTS} else self._message_costs()
         say(f"Costs for the simulation, in microseconds; stated: {', '.join(['playout', *self._stated])}")
         say("branching" + "".join(f"{name:>10}" for name in Costs._fields))
         for branching in sorted({*self._flags.branching, _PLANTED_BRANCHING}):
@@ -89,6 +91,17 @@ class _Study:
             known = {"playout": self._playout, "handling": handling, **measured, **self._stated}
             self._costs[branching] = Costs(**known)
             say(f"{branching:9}" + "".join(f"{cost * 1e6:10.4g}" for cost in self._costs[branching]))
+
+    def _message_costs(self) -> dict[str, float]:
+        try:
+            return real.message_costs(self._flags.host_file)
+        except ClusterError as error:
+            if self._flags.real:
+                raise
+            terminal.warn(
+                f"{error}. Messages cannot be timed, so they cost what they do in one machine's shared memory"
+            )
+            return {name: microseconds / 1e6 for name, microseconds in _USUAL_COSTS.items()}
 
     def _trial(self, searcher: str, branching: int, ranks: int, seconds: float) -> Trial:
         return Trial(searcher, branching, ranks, self._playout, seconds, self._flags.jobs)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cython_ext import Color, Position
 from cython_ext.notation import SQUARE_TEXT
-from engine.records.japanese import PIECES, move_name
+from engine.records.japanese import PIECES, spoken_name
 from searchers.tree import Branch, Growth, Mix
 
 
@@ -68,7 +68,7 @@ def _rows(root: Branch, position: Position) -> Iterator[tuple[object, ...]]:
         if ply:
             for _ in range(played - ply + 1):
                 position.pop()
-            move, name = str(branch.move), move_name(position, branch.move).partition("(")[0].replace("\u3000", "")
+            move, name = str(branch.move), spoken_name(position, branch.move)
             position.push(branch.move)
             played = ply
         yield ply, move, name, branch.visits, round(branch.value, 3), int(branch.proven)

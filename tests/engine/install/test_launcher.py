@@ -174,3 +174,16 @@ def test_the_real_launcher_plays_through_a_link(launch, tmp_path):
 def test_the_windows_launcher_has_windows_line_ends():
     text = (CHECKOUT / "engine.bat").read_bytes()
     assert text.count(b"\n") == text.count(b"\r\n") > 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the package is Debian's")
+def test_a_python_without_ensurepip_names_the_package_and_the_retry_works(project, tmp_path, monkeypatch):
+    shutil.rmtree(project.root / ".venv")
+    # As Debian's does, it fails once the new folder has its link to Python.
+    (tmp_path / "sitecustomize.py").write_text("import venv; venv.EnvBuilder._setup_pip = lambda *_: exit(1)")
+    with monkeypatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(tmp_path))
+        assert project.run("setup") == (1, "")
+    assert "python3-venv" in project.stderr.splitlines()[-1]
+    assert (project.root / ".venv" / "bin" / "python").exists()
+    assert project.run() == (7, ".venv\nusi\n")

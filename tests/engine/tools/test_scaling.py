@@ -1,3 +1,4 @@
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -63,3 +64,12 @@ def test_messages_are_timed_on_real_ranks():
 def test_a_bad_flag_is_refused_before_any_work(flag, cause, capsys):
     assert main([flag]) == 1
     assert cause in capsys.readouterr().err
+
+
+def test_without_mpi_it_simulates_or_says_how_to(monkeypatch, tmp_path, capsys):
+    monkeypatch.setitem(sys.modules, "mpi4py", None)
+    flags = [*SMALL, "--ranks=2", "--only=speed", f"--out={tmp_path / 'plot.svg'}"]
+    assert main([*flags, "--real=2"]) == 1
+    assert "--real 0" in capsys.readouterr().err
+    assert main([*flags, "--real=0"]) == 0
+    assert "simulated  tds-df-uct" in capsys.readouterr().out

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from engine.tools.solve import main
@@ -38,3 +40,20 @@ def test_a_bad_problem_is_named_and_the_rest_are_solved(capsys, tmp_path):
 def test_a_missing_file(capsys, tmp_path):
     status, _, err = solve(capsys, tmp_path / "nothing")
     assert (status, "nothing: No such file" in err) == (1, True)
+
+
+def test_several_files_and_positions(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.sfen", "b.sfen"):
+        (tmp_path / name).write_text("startpos moves 7g7f resign")
+    answers = "a.sfen, line 1: no mate\nb.sfen, line 1: no mate\nposition 3: mate in 3: 1f5b+ 4a5b S*4b\n"
+    assert solve(capsys, "a.sfen", "b.sfen", MATE_IN_THREE)[:2] == (0, answers)
+    assert solve(capsys, "startpos", MATE_IN_THREE)[1].count("position") == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a sparse file")
+def test_a_huge_file_is_refused_by_its_size(capsys, tmp_path):
+    with (tmp_path / "huge").open("wb") as file:
+        file.truncate(8 << 30)
+    status, _, err = solve(capsys, tmp_path / "huge")
+    assert (status, "larger than the limit of 256 MB" in err) == (1, True)
