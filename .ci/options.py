@@ -11,7 +11,7 @@ HEAD = """\
 [日本語](ja/options.md)
 
 Names ignore case, and a value counts from the next `go`. A relative path starts at the launcher's folder. A change of
-searcher, evaluation, level or rules forgets what has been searched. Two options are accepted though not declared:
+searcher, evaluation, level or rules clears the transposition table. Two options are accepted though not declared:
 `USI_AnalyseMode` turns the book and the level off, and `USI_Variant` is ignored.
 
 | Name | Default | Values | Meaning |

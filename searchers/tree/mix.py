@@ -43,7 +43,7 @@ _ABOUT = {
     "leaf": "How a [tree](trees.md#the-parts) values a leaf. `preset`, and 0 below, keep the searcher's own part.",
     "expansion": "When a position gets a node.",
     "backup": "How values are backed up.",
-    "exploration": "How a move is selected on the way down. `puct` and `priors` are the same rule.",
+    "exploration": "How a move is selected on the way down. `priors` is an alias of `puct`.",
     "descent": "Where a simulation starts.",
     "threads": "One tree for all threads, or one each.",
     "c": "The weight of exploration, in thousandths.",
