@@ -61,9 +61,9 @@ class Engine:
         self._set_up_seconds = set_up_seconds(faults.append)
         self._options = Options(load_searchers(faults.append, self._set_up_seconds / 2) if plugins else None)
         self._state = EngineState(self._options, runner.notify, runner.wakeup.set, cluster)
-        for fault in faults:
+        for number, fault in enumerate(faults):
             runner.report(fault)
-            self._state.reminders.add(fault, Message("warning", fault))
+            self.remind(f"launch-{number}", fault)
         # Its threads would keep the table of an Engine that is dropped unclosed.
         weakref.finalize(self, runner.thread.submit, partial(runner.close, self._state.close)).atexit = False
         self._has_cluster = cluster is not None
@@ -117,6 +117,7 @@ class Engine:
         reminders = state.reminders.take()
         try:
             is_set_up = state.set_up(settings, task.wait_for_set_up)
+            task.look_for_known_mate()
             result = task.result_by_book()
             if reminders is not None:
                 self._tell_set_up(reminders)
@@ -130,7 +131,6 @@ class Engine:
             # Like other set-up, the ranks' first start is not taken out of `movetime`. Ranks that run may have stalled.
             on_clock = task.limits.has_clock or (state.cluster and state.cluster.running)
             state.set_up_ranks(settings, task.wait_half_the_time if on_clock else task.wait_off_clock, restart=False)
-            task.look_for_known_mate()
             self._search(task)
         except DeadlineError:
             self._give_up(task)
@@ -344,12 +344,17 @@ class Engine:
 
     def set_option(self, name: str, value: Any) -> None:
         """Like `configure`, but all set-up is left for the next `prepare` or `go`, and its errors become messages."""
-        option = self._options.find(name)
+        option = None
         try:
+            option = self._options.find(name)
             self._set(self._options.parse({name: value}))
         except ValueError as error:
-            self._state.reminders.add(option.name if option else name, Message("warning", str(error)))
+            self.remind(option.name if option else name, str(error))
             raise
+
+    def remind(self, option: str, fault: str) -> None:
+        """Has each game's first search warn of the fault, until that option is set."""
+        self._state.reminders.add(option, Message("warning", fault))
 
     def _set(self, values: Mapping[str, Any]) -> None:
         self._options.values.update(values)

@@ -43,9 +43,16 @@ class Mates:
         """For each position of an announced line, by its key: the rest of the line, and the plies to mate."""
         self._table: TranspositionTable | None = None
         self._nodes = 0
+        self._player: object = None
 
     def clear(self) -> None:
         self._announced.clear()
+
+    def belong_to(self, player: object) -> None:
+        """Another searcher or level does not inherit the mates of the last."""
+        if player != self._player:
+            self._player = player
+            self.clear()
 
     def announce(self, position: Position, line: Line) -> None:
         if len(self._announced) > _MOST_REMEMBERED:

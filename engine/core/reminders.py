@@ -6,17 +6,20 @@ from engine.core.results import Message
 
 
 class Reminders:
-    """A fault is kept under the name of the option that would mend it. Any thread may add one."""
+    """A fault is kept under the names of the options that could mend it, with blanks between."""
 
     def __init__(self) -> None:
         self._faults: dict[str, Message] = {}
         self._due = True
 
-    def add(self, option: str, message: Message) -> None:
-        self._faults[option.lower()] = message
+    def add(self, options: str, message: Message) -> None:
+        """From any thread."""
+        self._faults[options.lower()] = message
 
     def drop(self, option: str) -> None:
-        self._faults.pop(option.lower(), None)
+        for options in list(self._faults):
+            if option.lower() in options.split():
+                self._faults.pop(options, None)
 
     def new_game(self) -> None:
         self._due = True

@@ -15,6 +15,7 @@ from engine.core.answer import Answer
 from engine.core.clock import NEVER, now
 from engine.core.jobs import Job, Wakeup
 from engine.core.limits import GoLimits, go_limits
+from engine.core.lines import in_order
 from engine.core.mates import mating_line
 from engine.core.options import DEEPEST, DEFAULT_SEARCHER, FULL_STRENGTH, Settings, rules_of
 from engine.core.results import Message, Progress, Result, Statistics
@@ -23,7 +24,7 @@ from engine.core.task import Task
 from engine.core.time_manager import TimeBudget, time_budget
 from searchers import MATE, Limits, Line
 from searchers.non_promotions import MOST_NODES, mate_by_non_promotion, with_twins_last
-from searchers.registry import needs_time
+from searchers.registry import is_built_in, needs_time
 from searchers.search import SharedState
 
 # The gap between progress reports doubles from the first figure to the second. A flood can freeze a GUI.
@@ -36,7 +37,8 @@ _STALL_SECONDS = 5.0
 _SPARE_NODES_A_MILLISECOND = 100
 _MOST_SPARE_NODES = 20_000
 _HURRIED_NODES = 60
-_MOST_NODES_FOR_A_KNOWN_MATE = 500_000
+# They are spent only where there is a mate, which is worth a few milliseconds on any clock.
+_LEAST_NODES_FOR_A_KNOWN_MATE, _MOST_NODES_FOR_A_KNOWN_MATE = 10_000, 500_000
 
 
 def has_limit(limits: GoLimits, settings: Settings) -> bool:
@@ -99,19 +101,23 @@ class SearchTask(Task):
     def result_by_book(self) -> Result | None:
         if _is_analysis(self.limits, self.settings) or self.limits.searchmoves or not book_path(self.settings):
             return None
+        if self._answer.known_mate and self._answer.known_mate.score > 0:
+            return None
         # A book's author may have a reason not to promote.
         moves = root.without_perpetual_check(self.position, self.position.legal_moves())
         if not (lines := self._state.book.probe(self.settings, self.position, moves, self.wait_half_the_time)):
             return None
         move, ponder, *_ = *lines[0].pv, None
-        return self.result(move, sorted(lines, key=lambda line: -line.score))._replace(ponder=ponder)
+        return self.result(move, in_order(sorted(lines, key=lambda line: -line.score)))._replace(ponder=ponder)
 
     def look_for_known_mate(self) -> None:
         """Before the search, which may overwrite what the table knows of it."""
         state, position, known = self._state, self.position, None
-        if state.runs_built_in:
-            most = _MOST_SPARE_NODES if self._held else _MOST_NODES_FOR_A_KNOWN_MATE
-            known = state.mates.known(position, None if state.skill.limited else state.ready_table, self._spare(most))
+        state.mates.belong_to((self.settings["Searcher"], self.settings["SkillLevel"]))
+        if is_built_in(state.searcher_class(self.settings)):
+            nodes = self._spare(_MOST_SPARE_NODES if self._held else _MOST_NODES_FOR_A_KNOWN_MATE)
+            table = None if state.skill.limited else state.ready_table
+            known = state.mates.known(position, table, max(nodes, _LEAST_NODES_FOR_A_KNOWN_MATE))
         is_free = not self.limits.searchmoves
         if is_free and not (known or state.skill.limited):
             pv = mate_by_non_promotion(position, self._spare(4 * MOST_NODES) // 4)
@@ -174,9 +180,6 @@ class SearchTask(Task):
         state = self._state
         if not (self._budget and self._budget.is_nearly_out and needs_time(state.searcher)):
             return None
-        self._answer.known_mate = (
-            None if self.limits.searchmoves else state.mates.known(self.position, None, _HURRIED_NODES)
-        )
         # Without the clock, which has run out by now.
         return self._search_quickly(Limits(nodes=_HURRIED_NODES), super().attach)
 

@@ -32,6 +32,7 @@ from searchers.dfpn.searcher import MateSearcher
 from searchers.registry import BUILT_IN, check_settings, create, hash_parts, is_built_in
 
 _SMALL_TABLE = 16
+_RANKS_UNUSED = "Ranks has no effect with this searcher or SkillLevel"
 # A searcher that overruns is not always hung. It may only just have begun, or be waiting for a core.
 _FAIR_CHANCE_SECONDS = 0.01
 _OVERDUE_SECONDS = 1.0
@@ -73,6 +74,7 @@ class EngineState:
 
     def new_game(self, *, always: bool = False) -> None:
         self.reminders.new_game()
+        self.mates.clear()
         if self.searched or always:
             self._game_seed = _new_game_seed()
         self._forget_searches(always=always)
@@ -83,7 +85,6 @@ class EngineState:
             self._table_stale = self._searcher_stale = True
             self.searched = False
             self._games += 1
-            self.mates.clear()
             self.quick_search.clear()
 
     @property
@@ -100,9 +101,9 @@ class EngineState:
         name = self._evaluation_source[0] if self._evaluation_source else HANDCRAFTED
         return (name or SHIPPED) if isinstance(name, str) else type(name).__name__
 
-    def report_lasting(self, option: str, message: Message) -> None:
-        """For a fault that lasts until the option is set again."""
-        self.reminders.add(option, message)
+    def report_lasting(self, options: str, message: Message) -> None:
+        """For a fault that lasts until one of these options is set again."""
+        self.reminders.add(options, message)
         self.notify(message)
 
     def close(self) -> None:
@@ -121,9 +122,12 @@ class EngineState:
 
     # The searcher.
 
+    def searcher_class(self, settings: Settings) -> type[Searcher]:
+        return self._classes[settings["Searcher"]]
+
     def set_up_searcher(self, settings: Settings, wait: Wait) -> None:
         """`init` for a new instance, then `clear`. Afterwards `searcher` is None if it failed."""
-        kind = self._classes[settings["Searcher"]]
+        kind = self.searcher_class(settings)
         kept = self.searcher if type(self.searcher) is kind else None
         own_settings = self._settings_for(kind, settings, kept)
         if kept and kept.settings == own_settings and not self._searcher_stale:
@@ -153,7 +157,8 @@ class EngineState:
         try:
             check_settings(kind, wanted)
         except ValueError as error:
-            self._report(f"searcher {kind.name}: {error}; its options stay as they were")
+            fault = Message("error", f"searcher {kind.name}: {error}; its options stay as they were")
+            self.report_lasting(" ".join(["Searcher", *wanted]), fault)
             wanted = kept.settings if kept else {option.name: option.default for option in kind.options}
             self._options.values.update(wanted)
         return wanted
@@ -205,7 +210,7 @@ class EngineState:
             if self.cluster and (restart or not wanted or not can_send):
                 self.cluster.release()
             if wanted and restart and self.searcher:
-                self.notify(Message("info", "Ranks has no effect with this searcher or SkillLevel"))
+                self.report_lasting("Ranks Searcher SkillLevel", Message("info", _RANKS_UNUSED))
             return
         assert self._make_cluster and isinstance(name, str)
         own = {
@@ -262,7 +267,7 @@ class EngineState:
             self._make_threads(settings["Threads"])
         if self._evaluation_source != (settings["EvalFile"], settings["FV_SCALE"]):
             self._load_evaluation(settings["EvalFile"], settings["FV_SCALE"])
-        parts = hash_parts(self._classes[settings["Searcher"]])
+        parts = hash_parts(self.searcher_class(settings))
         if not self.table or (self.table.megabytes, self.table.parts) != (settings["USI_Hash"], parts):
             self._make_table(settings["USI_Hash"], parts)
         elif clear_table:

@@ -23,7 +23,22 @@ HANDICAPS = {
     ]
 }
 """The name of each usual start, by its SFEN without the move number."""
-CLOSING_WORDS = ("resign", "win", "lose", "draw", "rep_draw", "rep_win", "rep_lose", "timeout", "break", "mate")
+CLOSING_WORDS = (
+    "resign",
+    "win",
+    "lose",
+    "draw",
+    "rep_draw",
+    "rep_win",
+    "rep_lose",
+    "timeout",
+    "break",
+    "mate",
+    "sennichite",
+    "jishogi",
+    "time_up",
+    "illegal_move",
+)
 """With which GUIs end the moves of a finished game."""
 
 

@@ -209,7 +209,11 @@ class _UsiLoop:
         name, text = parse_setoption(command.text)
         self._engine.set_option(name, text)
         if name.lower() == "logfile":
-            self._writer.log_to(self._engine.options["LogFile"])
+            try:
+                self._writer.log_to(self._engine.options["LogFile"])
+            except ValueError as error:
+                self._engine.remind("LogFile", str(error))
+                raise
 
     def _isready(self, _: _Command) -> None:
         def get_ready() -> None:

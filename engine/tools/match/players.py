@@ -82,6 +82,8 @@ def handshake(engine: UsiClient, player: Player, defaults: Mapping[str, str]) ->
     greeting = engine.greet()
     found = filter(None, map(_DECLARATION.match, greeting))
     declared = {line[1].lower(): _DeclaredOption(*line.groups()) for line in found}
+    if "bookfile" in map(str.lower, player.options):
+        defaults = {**defaults, "USI_OwnBook": "true"}
     options = _supported_defaults(defaults, declared) | _validated_options(player, declared)
     return errors_in(greeting + engine.configure(options))
 
@@ -107,6 +109,10 @@ def _validated_options(player: Player, declared: Mapping[str, _DeclaredOption]) 
         option = declared.get(name.lower()) or table_size
         if option is None:
             raise EngineError(f"there is no option {name}")
+        # YaneuraOu declares its folders as strings, and looks for them beside itself.
+        is_folder = player.path and option.name.endswith("Dir") and os.path.isdir(value)
+        if is_folder and not Path(str(player.path)).parent.joinpath(value).exists():
+            value = os.path.abspath(value)
         try:
             options[option.name] = option.normalise(value)
         except ValueError as error:

@@ -96,6 +96,48 @@ def test_an_announced_mate_is_played_out(launch, searcher, defence):
         game += f" {best(answer).pv[1] if defence is None else replies[defence]}"
 
 
+@pytest.mark.parametrize("meanwhile", ["a low clock", "go mate", "set-up", "a book"])
+def test_nothing_comes_between_a_mate_and_its_end(launch, tmp_path, meanwhile):
+    gui, limits = launch().start(USI_Hash=64, EvalFile="handcrafted"), "nodes 50"
+    pv = best(checked(gui, MATE_IN_17, "nodes 3000000 searchmoves 3d3c+")).pv
+    reply = min(legal_moves(f"{MATE_IN_17} moves {pv[0]}") - {pv[1]}) if meanwhile == "a low clock" else pv[1]
+    game = f"{MATE_IN_17} moves {pv[0]} {reply}"
+    if meanwhile == "a low clock":
+        limits = "btime 50 wtime 50"
+    elif meanwhile == "go mate":
+        gui.send("go mate 1")
+        gui.until("checkmate")
+    elif meanwhile == "set-up":
+        gui.send("setoption name USI_Hash value 512")
+        limits = "byoyomi 12"
+    else:
+        (tmp_path / "book.db").write_text(f"sfen {parse_position(game).sfen()}\n9g9f none 0 1 1\n")
+        gui.send(f"setoption name BookFile value {tmp_path / 'book.db'}")
+    assert 0 < best(checked(gui, game, limits)).mate <= len(pv) - 2
+
+
+def test_a_books_mate_score_is_shown_as_decisive(launch, tmp_path):
+    (tmp_path / "book.db").write_text(f"sfen {Position().sfen()}\n2g2f 8c8d 31995 40 1\n")
+    assert best(checked(launch().start(BookFile=tmp_path / "book.db"), "startpos", "depth 1")).cp == DECISIVE
+
+
+@pytest.mark.parametrize(
+    ("options", "cause", "cure"),
+    [
+        ({"Searcher": "uct", "TreeBackup": "minimax"}, "makes no sense", {"TreeBackup": "mean"}),
+        ({"LogFile": "no/such/log"}, "cannot be opened", {"LogFile": "<empty>"}),
+        ({"Searcher": "minimax", "Ranks": 2}, "no effect", {"Ranks": 1}),
+        ({"Eval_File": "x"}, "no option Eval_File", None),
+    ],
+)
+def test_every_kind_of_wrong_set_up_is_said_again(launch, options, cause, cure):
+    gui = launch().start(**options)
+    assert sum(cause in line for line in gui.go("startpos", "depth 1").lines) == 1
+    if cure:
+        gui.configure(cure)
+        assert cause not in "".join(gui.go("startpos", "depth 1").lines)
+
+
 def test_a_mate_shrinks_for_both_sides_as_its_line_is_stepped_through(launch):
     gui = launch().start(USI_Hash=64, EvalFile="handcrafted")
     first = best(checked(gui, MATE_IN_17, "nodes 3000000 searchmoves 3d3c+"))

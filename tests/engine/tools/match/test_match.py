@@ -30,6 +30,7 @@ for line in sys.stdin:
     with open("heard", "a") as heard:
         heard.write(line)
     if word == "usi":
+        print("option name EvalDir type string default eval")
         print("option name Fault type string default none")
         print("option name MinimumThinkingTime type spin default 2000 min 1 max 100000")
         print("option name RoundUpToFullSecond type check default true")
@@ -290,3 +291,15 @@ def test_a_game_in_which_the_match_was_suspended_is_played_again(out, fake_engin
         assert running.stderr.read().count("played again") == 1
     assert len(games_in(out)) == 2
     assert (tmp_path / "heard").read_text().count("gameover") == 2 * 3
+
+
+def test_a_book_that_a_player_names_is_used(match, capsys):
+    assert match("random", "alphabeta,BookFile=missing.db") == 1
+    assert "missing.db" in capsys.readouterr().err
+
+
+def test_another_engines_relative_folder_is_found_too(match, fake_engine, tmp_path, monkeypatch):
+    (tmp_path / "here" / "nets").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "here")
+    assert match("random", f"{fake_engine},EvalDir=nets") == 0
+    assert f"EvalDir value {tmp_path / 'here' / 'nets'}" in (tmp_path / "heard").read_text()
