@@ -1,5 +1,7 @@
 """Prints docs/options.md from the options' declarations: `.venv/bin/python .ci/options.py >docs/options.md`."""
 
+import sys
+
 from engine.core.options import ALIASES, Options
 from searchers import Check, Combo, Option, Spin
 from searchers.registry import Registry
@@ -34,4 +36,5 @@ def row(option: Option) -> str:
     return f"| `{option.name}` | `{'<empty>' if default == '' else default}` | {values(option)} | {about} |"
 
 
+sys.stdout.reconfigure(encoding="utf-8")
 print(HEAD, *map(row, Options(Registry()).declared), sep="\n")

@@ -48,7 +48,9 @@ def test_the_tutorial_runs(tmp_path):
 
 def test_the_page_of_options_is_up_to_date():
     env = {**environ, "PYTHONPATH": str(CHECKOUT)}
-    page = subprocess.check_output([sys.executable, CHECKOUT / ".ci" / "options.py"], env=env, input="", text=True)
+    page = subprocess.check_output(
+        [sys.executable, CHECKOUT / ".ci" / "options.py"], env=env, input="", encoding="utf-8"
+    )
     assert page == (CHECKOUT / "docs" / "options.md").read_text("utf-8")
 
 

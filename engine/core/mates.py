@@ -75,6 +75,9 @@ class Mates:
         finally:
             self._table = None
 
+    def by_checks(self, position: Position, nodes: int) -> Moves:
+        return self._solver.solve(position, nodes, shortest=True).line if nodes >= _SOLVER_COST else ()
+
     def completed(
         self, position: Position, lines: tuple[Line, ...], table: TranspositionTable | None, nodes: int
     ) -> list[Line | None]:

@@ -37,6 +37,7 @@ _STALL_SECONDS = 5.0
 _SPARE_NODES_A_MILLISECOND = 100
 _MOST_SPARE_NODES = 20_000
 _HURRIED_NODES = 60
+_SHARE_OF_NODES_FOR_A_MATE = 64
 # They are spent only where there is a mate, which is worth a few milliseconds on any clock.
 _LEAST_NODES_FOR_A_KNOWN_MATE, _MOST_NODES_FOR_A_KNOWN_MATE = 10_000, 500_000
 
@@ -120,12 +121,22 @@ class SearchTask(Task):
             known = state.mates.known(position, table, max(nodes, _LEAST_NODES_FOR_A_KNOWN_MATE))
         is_free = not self.limits.searchmoves
         if is_free and not (known or state.skill.limited):
-            pv = mate_by_non_promotion(position, self._spare(4 * MOST_NODES) // 4)
+            nodes = self._spare(4 * MOST_NODES) // 4
+            pv = self._mate_by_checks(nodes) or mate_by_non_promotion(position, nodes)
             known = mating_line(position, pv, wins=True, depth=len(pv)) if pv else None
         if known and (is_free or (known.score > 0 and known.pv[0] in self.root_moves)):
             self._answer.known_mate = known
             if known.pv[0] not in self.root_moves:
                 self.root_moves.append(known.pv[0])
+
+    def _mate_by_checks(self, most: int) -> tuple[Move, ...]:
+        """The default searcher prunes away many a long mate. The others are to show what they find by themselves."""
+        depth, nodes = _depth_and_nodes(self.limits, self.settings)
+        if depth or self.settings["Searcher"] != DEFAULT_SEARCHER:
+            return ()
+        return self._state.mates.by_checks(
+            self.position, min(most, nodes // _SHARE_OF_NODES_FOR_A_MATE) if nodes else most
+        )
 
     def searcher_limits(self) -> Limits:
         """Without the times, which `attach` and `ponderhit` set."""

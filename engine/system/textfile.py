@@ -30,11 +30,14 @@ class TextLine(NamedTuple):
 
 def read_lines(path: Path) -> list[TextLine]:
     """The lines that are not blank, stripped, and numbered as an editor does. Raises OSError or TextError."""
+    raw = bytearray()
     with path.open("rb") as file:
-        # A pipe or a device has no size.
-        if os.fstat(file.fileno()).st_size > _LARGEST or len(raw := file.read(_LARGEST + 1)) > _LARGEST:
-            raise TextError(f"{path} is larger than the limit of {_LARGEST >> 20} MB")
-    return split_lines(path, raw)
+        # In pieces, because a pipe or a device has no size, and may have no end.
+        while piece := file.read(1 << 20):
+            raw += piece
+            if max(len(raw), os.fstat(file.fileno()).st_size) > _LARGEST:
+                raise TextError(f"{path} is larger than the limit of {_LARGEST >> 20} MB")
+    return split_lines(path, bytes(raw))
 
 
 def split_lines(path: Path, raw: bytes) -> list[TextLine]:

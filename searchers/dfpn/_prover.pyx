@@ -24,7 +24,7 @@ LONGEST_MATE = LONGEST
 cdef enum:
     ROOM = 128 * LONGEST + MAX_MOVES  # for a path's moves: a check and its answers come to less than 256
     NODES_BETWEEN_RESTARTS = 8192  # from the root, to see what the other threads have found
-    NODES_BETWEEN_SIGNALS = 1 << 19  # a restart too, at which Python can act on Ctrl-C
+    NODES_BETWEEN_SIGNALS = 1 << 17  # a restart too, at which Python can act on Ctrl-C
 
 
 class Undecided(Exception):

@@ -138,6 +138,12 @@ def test_every_kind_of_wrong_set_up_is_said_again(launch, options, cause, cure):
         assert cause not in "".join(gui.go("startpos", "depth 1").lines)
 
 
+def test_a_long_mate_is_found_and_then_played_on_few_nodes(gui):
+    pv = best(checked(gui, MATE_IN_17, "nodes 700000")).pv
+    assert len(pv) == 17
+    assert best(checked(gui, f"{MATE_IN_17} moves {pv[0]} {pv[1]}", "nodes 3000")).mate == 15
+
+
 def test_a_mate_shrinks_for_both_sides_as_its_line_is_stepped_through(launch):
     gui = launch().start(USI_Hash=64, EvalFile="handcrafted")
     first = best(checked(gui, MATE_IN_17, "nodes 3000000 searchmoves 3d3c+"))
