@@ -157,8 +157,9 @@ class EngineState:
         try:
             check_settings(kind, wanted)
         except ValueError as error:
-            fault = Message("error", f"searcher {kind.name}: {error}; its options stay as they were")
-            self.report_lasting(" ".join(["Searcher", *wanted]), fault)
+            self._report(fault := f"searcher {kind.name}: {error}; its options stay as they were")
+            # Like any value that was refused, it is a warning from now on.
+            self.reminders.add(" ".join(["Searcher", *wanted]), Message("warning", fault))
             wanted = kept.settings if kept else {option.name: option.default for option in kind.options}
             self._options.values.update(wanted)
         return wanted
