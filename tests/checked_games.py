@@ -37,7 +37,7 @@ class Player:
         answer = self.gui.go(text, f"btime {int(self.left)} wtime {int(self.left)} {extra}")
         self.left += (self.increment - 1000 * answer.seconds) * self.is_timed
         if self.left < -self.byoyomi:
-            self.note([f"out of time by {-self.left - self.byoyomi:.1f} ms"], text)
+            self.note([f"out of time by {-self.left - self.byoyomi:.1f} ms, with a byoyomi of {self.byoyomi}"], text)
             return Ply("resign")
         self.left = max(0, self.left)
         said = complaints(text, answer.lines, chooses_freely=self.options["SkillLevel"] < 20)
