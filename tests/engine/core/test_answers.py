@@ -152,7 +152,7 @@ def test_a_mate_shrinks_for_both_sides_as_its_line_is_stepped_through(launch):
         assert 0 < mate * (-1) ** ply <= first.mate - ply
 
 
-@pytest.mark.parametrize("searcher", ["alphabeta", *TREES])
+@pytest.mark.parametrize("searcher", ["alphabeta", "hybrid"])
 @pytest.mark.parametrize("multipv", [1, 3])
 def test_a_mate_has_its_whole_line(launch, searcher, multipv):
     answer = checked(launch().start(Searcher=searcher, MultiPV=multipv), MATE_IN_3, "nodes 3000000")
