@@ -21,7 +21,7 @@ from searchers.registry import Registry
 
 RULES = Rules(max_moves=320)
 # Main time, increment and byoyomi.
-CLOCKS = [(600, 0, 0), (300, 4, 0), (150, 0, 15)]
+CLOCKS = [(600, 0, 0), (300, 4, 0), (150, 0, 30)]
 
 
 class Player:

@@ -19,6 +19,8 @@ _LEAST_GRACE = 5
 _LEAST_MARGIN = 10
 # Below this much time the margin shrinks in proportion: whoever plays so fast has no network in between.
 _SMALL_CLOCK = 500
+# But the system may keep any process waiting for about this long.
+_SYSTEM_STALL = 24
 # The main time is shared out as if this many moves were always still to come. Byoyomi makes running out harmless.
 _HORIZON = 40
 _HORIZON_WITH_BYOYOMI = 25
@@ -89,4 +91,5 @@ def _from_clock(limits: GoLimits, side: Color, network_delay: int) -> TimeBudget
 
 def _margin(available: float, network_delay: int) -> float:
     """What is left on the clock for the answer to reach the GUI."""
-    return max(_LEAST_MARGIN, network_delay * min(1, available / _SMALL_CLOCK))
+    for_a_stall = min(network_delay, _SYSTEM_STALL, available * 2 / 3)
+    return max(_LEAST_MARGIN, for_a_stall, network_delay * min(1, available / _SMALL_CLOCK))

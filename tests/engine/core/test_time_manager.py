@@ -55,3 +55,8 @@ def test_a_long_game_uses_most_of_the_clock_and_never_all(main, increment):
         left += increment - min(2 * optimum, maximum) - 3
         assert left > 15
     assert left < (main + 160 * increment) / 5
+
+
+@pytest.mark.parametrize(("byoyomi", "delay", "thought"), [(30, 20, 10), (50, 120, 26), (100, 120, 76), (30, 0, 20)])
+def test_a_short_byoyomi_leaves_room_for_a_stall(byoyomi, delay, thought):
+    assert time_budget(GoLimits(byoyomi=byoyomi), Color.BLACK, delay).maximum == thought
