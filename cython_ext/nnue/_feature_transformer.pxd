@@ -4,14 +4,15 @@
 # An accumulator is updated incrementally from the one before it, and only when a score is needed. When the king
 # changes its bucket it is refreshed instead, from the refresh cache (also called Finny tables).
 
-from libc.stdint cimport int16_t, uint8_t, uint64_t
+from libc.stdint cimport int16_t, uint8_t, uint64_t, uintptr_t
+from libc.stdlib cimport calloc
 from libc.string cimport memcpy, memset
 
 from cython_ext.board cimport Board, State, key_of
 from cython_ext.evaluator cimport PATH_SLOTS, slot_of
 from cython_ext.intrinsics cimport trailing_zeros
-from cython_ext.nnue.features cimport KODACHI_FEATURES, NO_FEATURE, KingBucket, king_relative_feature
-from cython_ext.nnue.kernels cimport Kernels
+from cython_ext.nnue.features cimport KODACHI_FEATURES, NO_FEATURE, KingBucket, king_buckets, king_relative_feature
+from cython_ext.nnue.kernels cimport Kernels, available_kernels
 from cython_ext.pieces cimport (
     GOLD, KING, PASS, PAWN, PROMOTED, SQUARES, Hand, dropped_kind, hand_count, hand_kind, is_drop, is_promotion,
     origin_of, piece_of, side_of, target_of,
@@ -46,6 +47,27 @@ cdef struct FeatureChanges:
     int removes
     const int16_t* added[MAX_CHANGES]
     const int16_t* removed[MAX_CHANGES]
+
+
+cdef inline int set_up_transformer(
+    FeatureTransformer* layer, int features, int width, int16_t* memory, str kernels
+) except -1:
+    """`memory` holds the biases, and then the weights. Without a name, the kernels are the fastest."""
+    cdef const Kernels* sets[4]
+    cdef int i, count = available_kernels(sets)
+    layer.kernels = sets[<int>([sets[i].name.decode() for i in range(count)].index(kernels) if kernels else 0)]
+    layer.lenses[0], layer.lenses[1] = &king_buckets[features][0][0], &king_buckets[features][1][0]
+    layer.width, layer.biases, layer.weights = width, memory, memory + width
+    return 0
+
+
+cdef inline void* allocate_accumulators(const FeatureTransformer* layer, AccumulatorStack* stack) except NULL:
+    """Returns what to free."""
+    cdef void* memory = calloc((PATH_SLOTS + SQUARES) * 4 * layer.width + 64, 1)
+    if not memory:
+        raise MemoryError("no memory for an evaluator")
+    stack.sums = <int16_t*>((<uintptr_t>memory + 63) // 64 * 64)
+    return memory
 
 
 cdef inline int16_t* accumulator_at(

@@ -10,13 +10,20 @@ from libc.stdint cimport int16_t
 
 from cython_ext.pieces cimport PIECES, SQUARES
 
-cdef enum:  # the architectures
+cdef enum:  # the feature sets
     KODACHI = 0
     HALF_KP = 1
     K_P = 2
-    ARCHITECTURES = 3
+    HALF_KP_VM = 3
+    HALF_KA1 = 4
+    HALF_KA2 = 5
+    HALF_KA_HM1 = 6
+    HALF_KA_HM2 = 7
+    ARCHITECTURES = 8
 
 cdef enum:
+    BONA_PIECES = 1548  # YaneuraOu's numbers for a piece other than a king, on a square or in hand
+    HOME = 44  # 5i: a side without a king is seen as if it stood here
     ABSOLUTE_FEATURES = 2344  # Kodachi's first ones: a piece on a square, or in hand
     KODACHI_FEATURES = ABSOLUTE_FEATURES + 28 * 81  # and each kind of either side, on 9 by 9 squares round the king
     NO_FEATURE = -1

@@ -12,7 +12,7 @@ import numpy as np
 import numpy.typing as npt
 
 from cython_ext import Position
-from cython_ext.nnue.network import FEATURE_COUNTS, Architecture
+from cython_ext.nnue.network import FEATURE_COUNT
 from engine.tools.learning._batches import MAX_FEATURES, MAX_PLIES, ShuffleBuffer, transpose
 from engine.tools.learning.records import DataError, Record, Warn, read_records, records_between
 
@@ -55,7 +55,7 @@ def _draw(buffer: ShuffleBuffer, size: int) -> Batch:
     chances, results = np.empty(size, np.float32), np.empty(size, np.float32)
     buffer.take(features, offsets, chances, results)
     features = features[: offsets[-1]]
-    rows, row_offsets = np.empty_like(features), np.empty(FEATURE_COUNTS[Architecture.KODACHI] + 1, np.int32)
+    rows, row_offsets = np.empty_like(features), np.empty(FEATURE_COUNT + 1, np.int32)
     transpose(features, offsets, rows, row_offsets)
     return Batch(features, offsets, rows, row_offsets, chances, results)
 

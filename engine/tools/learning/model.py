@@ -11,7 +11,7 @@ from torch.nn.functional import embedding_bag
 
 from cython_ext import Position
 from cython_ext.nnue.files import network_bytes
-from cython_ext.nnue.network import ACTIVATION_SCALE, FEATURE_COUNTS, OUTPUT_SCALE, Architecture
+from cython_ext.nnue.network import ACTIVATION_SCALE, FEATURE_COUNT, OUTPUT_SCALE
 from engine.tools.learning._batches import SCORE_SCALE, active_features
 from engine.tools.learning.records import DataError
 
@@ -69,7 +69,7 @@ class Model(nn.Module):
         kinds, regions = _factors()
         self.register_buffer("kinds", kinds, persistent=False)
         self.register_buffer("regions", regions, persistent=False)
-        self.by_input = nn.Parameter(torch.randn(FEATURE_COUNTS[Architecture.KODACHI], width) * 0.02)
+        self.by_input = nn.Parameter(torch.randn(FEATURE_COUNT, width) * 0.02)
         self.by_kind = nn.Parameter(torch.randn(_KINDS, width) * 0.01)
         self.by_region = nn.Parameter(torch.zeros(int(regions.max()) + 1, width))
         self.biases = nn.Parameter(torch.full((width,), 0.2))
@@ -112,9 +112,7 @@ class Model(nn.Module):
         if width > self.width:
             raise DataError(f"a network of width {width} cannot start one of width {self.width}")
         numbers = torch.tensor(np.frombuffer(body[:-4], "<i2"), dtype=torch.float32, device=self.biases.device)
-        biases, weights, output = numbers.split_with_sizes(
-            [width, width * FEATURE_COUNTS[Architecture.KODACHI], 2 * width]
-        )
+        biases, weights, output = numbers.split_with_sizes([width, width * FEATURE_COUNT, 2 * width])
         rest = weights.view(-1, width) / ACTIVATION_SCALE
         for part, factor in ((self.by_kind, self.kinds), (self.by_region, self.regions)):
             sizes = torch.bincount(factor, minlength=len(part)).clamp(min=1)

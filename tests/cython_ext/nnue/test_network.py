@@ -24,7 +24,7 @@ def sample(request, tmp_path_factory):
 
 @pytest.mark.parametrize("kernels", kernel_names())
 def test_every_kernel_gives_the_plain_reading_of_the_format(sample, kernels):
-    evaluator = files._load(sample.path, 16, kernels).evaluator()
+    evaluator = files.read_network(sample.path, 16, kernels=kernels).evaluator()
     for seed in range(4):
         for position in roam(seed, 120):
             assert evaluator.raw(position) == sample.score(position), position
@@ -32,7 +32,7 @@ def test_every_kernel_gives_the_plain_reading_of_the_format(sample, kernels):
 
 @pytest.mark.parametrize("kernels", kernel_names())
 def test_incremental_equals_from_scratch(sample, kernels):
-    assert len(set(incremental_scores(files._load(sample.path, 16, kernels)))) > 200
+    assert len(set(incremental_scores(files.read_network(sample.path, 16, kernels=kernels)))) > 200
 
 
 def test_scores_equal_those_of_yaneuraou(shared_data, tmp_path):
