@@ -61,6 +61,20 @@ def move_text(move: int) -> str:
     return _ORIGIN_TEXT[move >> 7 & 127] + SQUARE_TEXT[move & 127] + ("+" if move & _PROMOTION else "")
 
 
+def yaneuraou_move(move: int) -> int:
+    """In its 16 bits, a drop has its kind for an origin, and a flag; the flag for promotion is the next."""
+    origin = move >> 7 & 127
+    return move - (80 << 7) + _PROMOTION if origin > 80 else move + (move & _PROMOTION)
+
+
+def yaneuraou_move_text(move: int) -> str:
+    """`none` for 16 bits that are no move."""
+    flags, origin, target = move >> 14, move >> 7 & 127, move & 127
+    if target > 80 or flags == 3 or not (0 < origin < 8 if flags == 1 else target != origin < 81):
+        return "none"
+    return move_text((origin + 80 * (flags == 1)) << 7 | target | _PROMOTION * (flags == 2))
+
+
 def parse_sfen(sfen: str) -> Diagram:
     if len(sfen) > 1000:
         raise NotationError("the SFEN is longer than 1000 characters")

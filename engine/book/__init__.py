@@ -1,5 +1,6 @@
-"""Opening books in YaneuraOu's `.db` format."""
+"""Opening books: YaneuraOu's `.db` and `.ybb`, Apery's `.bin`, and ShogiGUI's `.sbk`."""
 
+from engine.book.choice import MOST_BOOK_MOVES
 from engine.book.selector import BookMoveSelector, book_path
 
-__all__ = ["BookMoveSelector", "book_path"]
+__all__ = ["MOST_BOOK_MOVES", "BookMoveSelector", "book_path"]

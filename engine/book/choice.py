@@ -14,25 +14,33 @@ from searchers import Line
 # A larger score would be shown as a mate, and a book proves none.
 _MAX_SCORE = 27_000
 _MAX_DEPTH = 1000
-# Books keep refuted lines too. Below this score, a search has better chances.
-_LOST = -500
+MOST_BOOK_MOVES = 10_000
 _OPPOSITE_SQUARES = str.maketrans("123456789abcdefghi", "987654321ihgfedcba")
 
 
 def choose(book: Book, sfen: str, root_moves: Sequence[Move], settings: Mapping[str, Any]) -> list[Line]:
-    """The line to play, then the book's other moves. There are none if each of its `root_moves` is lost."""
+    """The line to play, then the book's other moves. There are none if the options rule the position out."""
+    _, turn, _, move_number = sfen.split()
+    if int(move_number) > settings["BookMoves"] < MOST_BOOK_MOVES:
+        return []
     allowed = set(map(str, root_moves))
     entries = _merged(_entries(book, sfen), allowed)
     if not entries and settings["FlippedBook"]:
         entries = _merged(map(_flipped_entry, _entries(book, _flipped_sfen(sfen))), allowed)
-    if max((entry.score for entry in entries), default=_LOST - 1) < _LOST:
-        return []
     entries.sort(key=lambda entry: (-entry.score, -entry.frequency, entry.move))
+    # Books keep refuted lines too. Below this score, a search has better chances.
+    least = settings["BookEvalBlackLimit" if turn == "b" else "BookEvalWhiteLimit"]
+    if not entries or entries[0].score < least or _is_shallow(entries[0], settings["BookDepthLimit"]):
+        return []
     # With the position mixed in, one seed gives one game, and not the same random number on every move.
     rng = random.Random(f"{settings['Seed']} {sfen}" if settings["Seed"] else None)
-    chosen = _sample(entries, settings["BookEvalDiff"], rng)
+    chosen = _sample(entries, settings["BookEvalDiff"], least, rng)
     entries.sort(key=lambda entry: entry is not chosen)
     return [_line(sfen, entry) for entry in entries[: settings["MultiPV"]]]
+
+
+def _is_shallow(best: BookMove, limit: int) -> bool:
+    return best.depth is not None and max(0, best.depth) < limit
 
 
 def _entries(book: Book, sfen: str) -> list[BookMove]:
@@ -45,7 +53,7 @@ def _merged(entries: Iterable[BookMove], allowed: set[str]) -> list[BookMove]:
     merged: dict[str, BookMove] = {}
     for entry in entries:
         if earlier := merged.get(entry.move):
-            merged[entry.move] = (entry if entry.depth > earlier.depth else earlier)._replace(
+            merged[entry.move] = (entry if (entry.depth or 0) > (earlier.depth or 0) else earlier)._replace(
                 frequency=earlier.frequency + entry.frequency
             )
         elif entry.move in allowed:
@@ -53,9 +61,9 @@ def _merged(entries: Iterable[BookMove], allowed: set[str]) -> list[BookMove]:
     return list(merged.values())
 
 
-def _sample(ranked: list[BookMove], margin: int, rng: random.Random) -> BookMove:
+def _sample(ranked: list[BookMove], margin: int, least: int, rng: random.Random) -> BookMove:
     """Scores come first. Among the good moves, a count of 0 rules one out, unless they all have it."""
-    good = [entry for entry in ranked if entry.score >= max(ranked[0].score - margin, _LOST)]
+    good = [entry for entry in ranked if entry.score >= max(ranked[0].score - margin, least)]
     wanted = [entry for entry in good if entry.frequency] or good
     return rng.choices(wanted, [entry.frequency or 1 for entry in wanted])[0] if margin else wanted[0]
 
@@ -66,7 +74,7 @@ def _line(sfen: str, entry: BookMove) -> Line:
     if entry.ponder in map(str, position.legal_moves()):
         position.push(entry.ponder)
     return Line(
-        tuple(position.moves), max(-_MAX_SCORE, min(entry.score, _MAX_SCORE)), max(1, min(entry.depth, _MAX_DEPTH))
+        tuple(position.moves), max(-_MAX_SCORE, min(entry.score, _MAX_SCORE)), max(1, min(entry.depth or 0, _MAX_DEPTH))
     )
 
 

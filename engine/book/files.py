@@ -7,12 +7,15 @@ from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 
+from engine.book import ybb
+from engine.book.apery import AperyBook, is_apery
 from engine.book.in_memory import InMemoryBook
 from engine.book.on_disk import OnDiskBook
+from engine.book.sbk import SbkBook, is_sbk
 from engine.book.syntax import BookError, content, is_move, parse_key
 from engine.system.textfile import decode
 
-Book = InMemoryBook | OnDiskBook
+Book = InMemoryBook | OnDiskBook | ybb.YbbBook | AperyBook | SbkBook
 
 _MAX_IN_MEMORY_BYTES = 16 << 20
 _HEAD_BYTES = 1 << 16
@@ -28,9 +31,15 @@ def open_book(path: Path, on_error: Callable[[str], object], on_warning: Callabl
         raise BookError("is a folder" if path.is_dir() else "is not a file")
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    # All that counts in a book is ASCII, so only one in UTF-16 has to be decoded.
+    if head.startswith(ybb.MAGIC):
+        return ybb.YbbBook(path, on_error)
+    if is_sbk(head):
+        return SbkBook(path)
+    # All that counts in a .db is ASCII, so only one in UTF-16 has to be decoded.
     wide = not _is_book(head)
     if wide and not _is_book(_as_utf8(head)):
+        if is_apery(head):
+            return AperyBook(path, on_error)
         raise BookError(_why_not_a_book(path, head))
     if size <= _MAX_IN_MEMORY_BYTES:
         with io.BytesIO(_as_utf8(path.read_bytes())) if wide else path.open("rb") as text:
@@ -59,5 +68,5 @@ def _why_not_a_book(path: Path, head: bytes) -> str:
     if head.startswith(_ARCHIVES):
         return "is an archive; unpack it first"
     if kind := _OTHER_FORMATS.get(path.suffix.lower()):
-        return f"is not in YaneuraOu's .db format, but by its name in {kind} format"
-    return "is not in YaneuraOu's .db format: it starts with neither #YANEURAOU-DB2016 nor an sfen line and its moves"
+        return f"is named as a book in {kind} format, but is damaged or is something else"
+    return "is no .ybb, .sbk or Apery book, and not in YaneuraOu's .db format, which has an sfen line and its moves"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,9 @@ from searchers import Line
 def book_path(settings: Mapping[str, Any]) -> Path | None:
     """None if the options turn the book off."""
     name = settings["BookFile"]
-    return beside_launcher(name) if settings["USI_OwnBook"] and name.lower() not in ("", "no_book") else None
+    if not settings["USI_OwnBook"] or name.lower() in ("", "no_book"):
+        return None
+    return beside_launcher(os.path.join(settings["BookDir"], os.path.expanduser(name)))
 
 
 class BookMoveSelector:
@@ -41,6 +44,9 @@ class BookMoveSelector:
         self._book, self.path = None, path
         if path:
             with self._reporting_errors():
+                # YaneuraOu's list has only names in .db, and each stands for its .ybb too.
+                if path.suffix == ".db" and not path.exists() and path.with_suffix(".ybb").exists():
+                    path = path.with_suffix(".ybb")
                 status = path.stat()
                 version = (status.st_size, status.st_mtime_ns)
                 self._book = loaded if loaded and version == self._version else self._open(path)

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from cython_ext import Position
+
 # A BOM, a full-width blank (0x81 0x40 in cp932) and DOS's end of file all become blanks.
 _TO_BLANKS = bytes(32 if byte > 126 or byte in b"@\x1a" else byte for byte in range(256))
 _POSITION = re.compile(rb"sfen\s+(\S+)\s+([bw])\s+(-|(?:\d{0,2}[RBGSNLPrbgsnlp])+)(?:\s+-?\d+)?")
@@ -31,6 +33,12 @@ class Key(NamedTuple):
     """With the turn. A blank sorts before all else in an SFEN, so a sorted book is sorted by this too."""
     hands: bytes
 
+    def sfen(self) -> str:
+        return f"{self.board.decode()} {self.hands.decode() or '-'}"
+
+    def position(self) -> Position:
+        return Position(self.sfen())
+
 
 class BookMove(NamedTuple):
     """A move line. `move` and `ponder` need not be legal, and may be a word for "no move"."""
@@ -38,7 +46,8 @@ class BookMove(NamedTuple):
     move: str
     ponder: str
     score: int
-    depth: int
+    depth: int | None
+    """None in a format that has no depths."""
     frequency: int
 
 
