@@ -11,7 +11,7 @@ from setuptools import Extension, setup
 
 sys.path.insert(0, str(Path(__file__).parent))
 from engine.install.stale import remove_stale_outputs
-from engine.install.toolchain import BuildExtensions
+from engine.install.toolchain import BuildExtensions, prefer_clang
 
 CROSS = bool(os.environ.get("KODACHI_WINDOWS_PYTHON"))
 SANITIZE = os.environ.get("KODACHI_SANITIZE") == "1"
@@ -56,6 +56,8 @@ def extensions() -> list[Extension]:
 # Cython's worker processes import this file again where there is no fork.
 if __name__ == "__main__":
     remove_stale_outputs(Path())
+    if not SANITIZE:
+        prefer_clang()
     build = Path("build", "sanitized" if SANITIZE else "release")
     setup(
         ext_modules=cythonize(extensions(), build_dir=str(build), nthreads=JOBS, compiler_directives=DIRECTIVES),

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
 from pathlib import Path
 
 from setuptools import Extension
@@ -50,6 +51,17 @@ class BuildExtensions(build_ext):
             draft.parent.mkdir(exist_ok=True)
             _link(ext, objects, draft)
             shutil.move(draft, module)
+
+
+def prefer_clang() -> None:
+    """Its build is the faster. It is tried first, as a Python that GCC built may bring flags that Clang refuses."""
+    if _FOR_WINDOWS or "CC" in os.environ or not shutil.which("clang"):
+        return
+    flags = [*sysconfig.get_config_var("CFLAGS").split(), *sysconfig.get_config_var("LDSHARED").split()[1:]]
+    with tempfile.TemporaryDirectory() as folder:
+        trial = ["clang", *flags, "-fPIC", "-x", "c", "-", "-o", os.path.join(folder, "trial")]
+        if subprocess.run(trial, input=b"#include <stdatomic.h>\n", capture_output=True).returncode == 0:
+            os.environ["CC"] = "clang"
 
 
 def _compile(ext: Extension, source: str, compiled: Path) -> None:
