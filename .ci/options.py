@@ -3,7 +3,7 @@
 import sys
 
 from engine.core.options import ALIASES, Options
-from searchers import Check, Combo, Option, Spin
+from searchers import Check, Combo, Filename, Option, Spin
 from searchers.registry import Registry
 
 HEAD = """\
@@ -25,7 +25,7 @@ def values(option: Option) -> str:
         return f"{option.minimum:,} to {option.maximum:,}"
     if isinstance(option, Combo):
         return ", ".join(f"`{choice}`" for choice in option.choices)
-    return "`true`, `false`" if isinstance(option, Check) else "a path"
+    return "`true`, `false`" if isinstance(option, Check) else "a path" if isinstance(option, Filename) else "text"
 
 
 def row(option: Option) -> str:

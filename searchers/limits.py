@@ -17,6 +17,7 @@ class Limits(NamedTuple):
 
     A search always stops at `maximum_ms`. On a clock, `optimum_ms` is what an average move should take;
     without it, all of `maximum_ms` is there to be spent. `seed` is for searchers that make random choices.
+    `draw_score` is what a draw is worth to the side to move at the root.
     """
 
     depth: int | None = None
@@ -25,6 +26,7 @@ class Limits(NamedTuple):
     maximum_ms: float | None = None
     multipv: int = 1
     seed: int = 0
+    draw_score: int = 0
 
 
 class Line(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from cython_ext import Move, Position
 from engine.core.lines import in_order, playable, with_known_mate, without_mate
-from engine.core.options import Settings
+from engine.core.options import Settings, draw_score_of
 from engine.core.results import Result
 from engine.core.state import EngineState
 from searchers import Limits, Line
@@ -36,7 +36,7 @@ class Answer:
         elif (lines[0].mate or 0) < 0 and state.runs_built_in and self._searches_all and not state.skill.limited:
             state.mates.announce(self._position, lines[0])
         move, own_line = lines[0].pv[0], lines[0]
-        limits = Limits(nodes=min(nodes, _QUICK_NODES))
+        limits = Limits(nodes=min(nodes, _QUICK_NODES), draw_score=draw_score_of(self._settings, self._position.turn))
         if state.skill.limited and (own_line.mate or 0) <= 0:
             lines = self._true_lines(self._root_moves, limits._replace(multipv=self._settings["MultiPV"]), move)
             # Like the nodes, the depth tells how far the level has looked.

@@ -23,6 +23,7 @@ from engine.core.results import MateResult, Message, Notify, Progress, Result
 from engine.core.runner import TaskRunner
 from engine.core.search_task import SearchTask, has_limit
 from engine.core.state import EngineState
+from engine.core.stochastic_ponder import ponder_on_every_reply
 from engine.core.task import DeadlineError, Task
 from engine.core.threads import Workers
 from engine.records.positions import parse_position
@@ -126,6 +127,7 @@ class Engine:
             if not is_set_up:
                 return task.search_without_set_up()
             state.set_up_searcher(settings, task.wait)
+            ponder_on_every_reply(task, state)
             if result := task.result_in_a_hurry():
                 return result
             # Like other set-up, the ranks' first start is not taken out of `movetime`. Ranks that run may have stalled.

@@ -11,9 +11,11 @@ from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import Any
 
-from cython_ext import EnteringKingRule, Evaluation, Rules
-from engine.core.evaluations import SHIPPED
-from searchers import Check, Combo, Filename, Option, Searcher, Spin
+from cython_ext import Color, EnteringKingRule, Evaluation, Rules
+from cython_ext.nnue.architectures import parse_architecture
+from engine.book import MOST_BOOK_MOVES
+from engine.core.evaluations import FV_SCALE, SHIPPED, EvaluationSource
+from searchers import Check, Combo, Filename, Option, Searcher, Spin, String
 from searchers.dfpn.searcher import MateSearcher
 from searchers.registry import Registry
 
@@ -24,16 +26,43 @@ DEFAULT_SEARCHER = "alphabeta"
 DEEPEST = 1000
 FULL_STRENGTH = 20
 MOST_RANKS = 8192
+_MOST_FOR_A_DRAW = 26_000
 
+
+class _Architecture(String):
+    def parse(self, text: str) -> str:
+        text = super().parse(text)
+        return text and str(parse_architecture(text))
+
+
+# In the order in which a GUI shows them: a player's first, and the searchers' last.
 _OWN = (
     Spin("Threads", 1, 1, 1024, about="On a game clock at most two for each core take part, or four if that is more."),
     Spin("USI_Hash", 256, 1, 1 << 20, about="In MB, for the table and any tree together, or for the mate solver."),
     Check("USI_Ponder", False, about="Tells the GUI whether to send `go ponder`. The engine ponders only then."),
     Spin("MultiPV", 1, 1, 600, about="Lines to show."),
+    Spin("SkillLevel", FULL_STRENGTH, 0, FULL_STRENGTH, about="A [level](levels.md); 20 is full strength."),
+    Filename("EvalFile", SHIPPED, about="Or `handcrafted`, a [network](networks.md), or a folder with an `nn.bin`."),
+    Filename("EvalDir", about="A folder whose `nn.bin` replaces `shipped`, and in which another `EvalFile` may be."),
+    FV_SCALE,
+    _Architecture("EvalArchitecture", about="The [shape](networks.md#shapes) of an `nn.bin` that does not name it."),
+    Check("USI_OwnBook", True, about="Whether to use `BookFile`."),
+    Filename("BookFile", about="An [opening book](books.md); `no_book` is none too."),
+    Filename("BookDir", about="The folder at which a relative `BookFile` starts."),
+    Spin("BookMoves", MOST_BOOK_MOVES, 0, MOST_BOOK_MOVES, about="The last move number for which the book is used."),
+    Spin("BookEvalDiff", 30, 0, 99_999, about="How far below the best a book move may score. 0 always plays the best."),
+    Spin("BookEvalBlackLimit", -500, -99_999, 99_999, about="The least that a book move of Black's may score."),
+    Spin("BookEvalWhiteLimit", -500, -99_999, 99_999, about="The same for White."),
+    Spin("BookDepthLimit", 0, 0, 99_999, about="The book is not used where its best move has a lower depth."),
+    Check("FlippedBook", True, about="Also look a position up with the board turned and the colours swapped."),
     Spin("NetworkDelay", 120, 0, 10_000, about="Milliseconds of a [clock](usi.md#clocks) left for the move to arrive."),
-    Spin("DepthLimit", 0, 0, DEEPEST, about="For every search; 0 is none."),
-    Spin("NodesLimit", 0, 0, 2**31 - 1, about="For every search; 0 is none."),
+    Spin("NetworkDelay2", 0, 0, 10_000, about="The same at worst: no move comes nearer than this to a loss on time."),
+    Spin("MinimumThinkingTime", 0, 0, 100_000, about="Milliseconds that a searched move takes, if its clock allows."),
+    Spin("SlowMover", 100, 1, 1000, about="Scales the time of an average move, in percent."),
+    Check("Stochastic_Ponder", False, about="Ponder on all of the opponent's moves, and not on the expected one."),
     Spin("ResignValue", 99_999, 0, 99_999, about="Resign this far below 0. A pawn is 100, and a mate about 32,000."),
+    Spin("DrawValueBlack", 0, -30_000, 30_000, about="A draw's score when `alphabeta` or `minimax` plays Black."),
+    Spin("DrawValueWhite", 0, -30_000, 30_000, about="The same for White. Below 0 it avoids draws."),
     Combo(
         "EnteringKingRule",
         Rules().entering_king.name,
@@ -41,20 +70,25 @@ _OWN = (
         about="Those that end in H credit White with a handicap's pieces.",
     ),
     Spin("MaxMovesToDraw", 0, 0, 100_000, about="The move number after which the game is drawn; 0 is none."),
+    *MateSearcher.options,
+    Spin("DepthLimit", 0, 0, DEEPEST, about="For every search; 0 is none."),
+    Spin("NodesLimit", 0, 0, 2**31 - 1, about="For every search; 0 is none."),
+    Spin(
+        "PvInterval", 0, 0, 100_000_000, about="The least milliseconds between lines, but for the last and in analysis."
+    ),
     Spin("Seed", 0, 0, 2**31 - 1, about="Makes the random choices of searchers, books and levels repeat; 0 does not."),
     Filename("LogFile", about="Appends every line in and out, with its time, from the moment it is set."),
-    Filename("EvalFile", SHIPPED, about="Or `handcrafted`, a [network](networks.md), or a folder with an `nn.bin`."),
-    Spin("FV_SCALE", 16, 1, 128, about="Divides the output of an `nn.bin`. Its author says which value suits it."),
-    Check("USI_OwnBook", True, about="Whether to use `BookFile`."),
-    Filename("BookFile", about="An [opening book](books.md) in YaneuraOu's `.db` format; `no_book` is none too."),
-    Check("FlippedBook", True, about="Also look a position up with the board turned and the colours swapped."),
-    Spin("BookEvalDiff", 30, 0, 99_999, about="How far below the best a book move may score. 0 always plays the best."),
-    Spin("SkillLevel", FULL_STRENGTH, 0, FULL_STRENGTH, about="A [level](levels.md); 20 is full strength."),
-    *MateSearcher.options,
     Spin("Ranks", 1, 1, MOST_RANKS, about="Processes in an [MPI job](cluster.md). At 1 there is no MPI."),
     Filename("HostFile", about="The machines for the ranks; empty is this one."),
 )
-MEANING_OF_SCORES = ("Searcher", "EvalFile", "FV_SCALE", "EnteringKingRule", "MaxMovesToDraw")
+MEANING_OF_SCORES = (
+    "Searcher",
+    *EvaluationSource._fields,
+    "DrawValueBlack",
+    "DrawValueWhite",
+    "EnteringKingRule",
+    "MaxMovesToDraw",
+)
 """A change to one of these clears the table: what was stored under another value would mislead.
 
 The ranks are sent these too.
@@ -85,7 +119,7 @@ class Options:
     def _declare(self) -> None:
         about = "Most are [trees](trees.md). A [plug-in](searchers.md) joins the list."
         searcher = Combo("Searcher", DEFAULT_SEARCHER, list(self.registry.classes), about=about)
-        self.declared: Sequence[Option] = (searcher, *_OWN, *self.registry.options.values())
+        self.declared: Sequence[Option] = (*_OWN, searcher, *self.registry.options.values())
         self._by_name = {option.name.lower(): option for option in (*self.declared, *_UNDECLARED)}
         for option in self._by_name.values():
             self.values.setdefault(option.name, option.default)
@@ -131,6 +165,11 @@ class Options:
 
 def rules_of(settings: Settings) -> Rules:
     return Rules(EnteringKingRule[settings["EnteringKingRule"]], settings["MaxMovesToDraw"])
+
+
+def draw_score_of(settings: Settings, side: Color) -> int:
+    # Short of the scores that are only codes.
+    return int(max(-_MOST_FOR_A_DRAW, min(settings["DrawValueWhite" if side else "DrawValueBlack"], _MOST_FOR_A_DRAW)))
 
 
 def settings_for(rules: Rules) -> Settings:

@@ -17,11 +17,11 @@ from engine.core.jobs import Job, Wakeup
 from engine.core.limits import GoLimits, go_limits
 from engine.core.lines import in_order
 from engine.core.mates import mating_line
-from engine.core.options import DEEPEST, DEFAULT_SEARCHER, FULL_STRENGTH, Settings, rules_of
+from engine.core.options import DEEPEST, DEFAULT_SEARCHER, FULL_STRENGTH, Settings, draw_score_of, rules_of
 from engine.core.results import Message, Progress, Result, Statistics
 from engine.core.state import EngineState
 from engine.core.task import Task
-from engine.core.time_manager import TimeBudget, time_budget
+from engine.core.time_manager import TimeBudget, TimeOptions, time_budget
 from searchers import MATE, Limits, Line
 from searchers.non_promotions import MOST_NODES, mate_by_non_promotion, with_twins_last
 from searchers.registry import is_built_in, needs_time
@@ -74,9 +74,12 @@ class SearchTask(Task):
         self._began = self._clock_began = began = now() if since is None else since
         self._budget: TimeBudget | None = None
         self._paused = False
+        self._minimum_ends = NEVER
         self._start_clock(began)
 
         self._next_report = began + _FIRST_REPORT_SECONDS
+        self._pv_seconds = 0 if analysing else settings["PvInterval"] / 1000
+        self._next_pv = began + self._pv_seconds
         self._reported: tuple[Line, ...] = ()
         self._shown: tuple[Line, ...] = ()
         self._infos: deque[str] = deque(maxlen=_MOST_INFOS_A_REPORT)
@@ -143,7 +146,8 @@ class SearchTask(Task):
         (depth, nodes), skill = _depth_and_nodes(self.limits, self.settings), self._state.skill
         seed = self.settings["Seed"] or random.SystemRandom().getrandbits(31)
         depth, nodes = _tighter(depth, skill.depth), _tighter(nodes, skill.nodes)
-        return Limits(depth, nodes, multipv=self.settings["MultiPV"], seed=seed)
+        draw_score = draw_score_of(self.settings, self.position.turn)
+        return Limits(depth, nodes, multipv=self.settings["MultiPV"], seed=seed, draw_score=draw_score)
 
     def moves_to_search(self) -> list[Move]:
         if self.limits.searchmoves:
@@ -219,6 +223,10 @@ class SearchTask(Task):
         while self._held:
             self._wakeup.wait()
 
+    def wait_while_held(self, job: Job) -> None:
+        while self._held and not job.done:
+            self._wakeup.wait()
+
     @property
     def _held(self) -> bool:
         return not self.stopped and (self.limits.ponder or self.limits.infinite)
@@ -283,8 +291,8 @@ class SearchTask(Task):
         with self._clock_lock:
             if self.limits.ponder or self.limits.infinite:
                 return
-            only_move = len(self.root_moves) == 1
-            budget = time_budget(self.limits, self.position.turn, self.settings["NetworkDelay"], only_move=only_move)
+            options = TimeOptions(*(self.settings[name] for name in TimeOptions._fields))
+            budget = time_budget(self.limits, self.position.turn, options, only_move=len(self.root_moves) == 1)
             if budget and self.settings["SkillLevel"] < FULL_STRENGTH:
                 # A level spends its nodes on any machine, and only the most that the clock allows cuts it short.
                 budget = budget._replace(optimum=None)
@@ -294,15 +302,24 @@ class SearchTask(Task):
 
     def _pass_clock_on(self) -> None:
         if (shared := self.shared) and self._budget:
-            shared.set_clock(self._budget.optimum, self._budget.maximum, (now() - self._clock_began) * 1000)
+            budget, spent = self._budget, (now() - self._clock_began) * 1000
+            is_early = spent < budget.minimum
+            self._minimum_ends = self._clock_began + budget.minimum / 1000 if is_early else NEVER
+            shared.set_clock(None if is_early else budget.optimum, budget.maximum, spent)
+
+    def _sleep(self, until: float) -> None:
+        if now() >= self._minimum_ends:
+            with self._clock_lock:
+                self._pass_clock_on()
+        super()._sleep(min(until, self._minimum_ends))
 
     # Progress.
 
     def _report_progress(self) -> float:
         self._pass_infos_on()
         statistics, reported, lines = self._statistics(), self._reported, tuple[Line, ...]()
-        if reported is not self._shown:
-            self._shown = reported
+        if reported is not self._shown and now() >= self._next_pv:
+            self._shown, self._next_pv = reported, now() + self._pv_seconds
             lines = self._answer.progress(reported, self._spare(_MOST_SPARE_NODES) // 4)
         if lines or statistics.seconds >= _REPORT_SECONDS:
             self.on_progress(Progress(lines, statistics))

@@ -13,7 +13,7 @@ from typing import Any
 from cython_ext import Evaluation, Handcrafted, NetworkError, TranspositionTable
 from engine.core.book import BookReader
 from engine.core.clock import now
-from engine.core.evaluations import HANDCRAFTED, SHIPPED, open_evaluation
+from engine.core.evaluations import HANDCRAFTED, SHIPPED, EvaluationSource
 from engine.core.jobs import Job, JobThread
 from engine.core.mates import Mates
 from engine.core.options import MEANING_OF_SCORES, Options, Settings
@@ -25,7 +25,6 @@ from engine.core.skill import Skill
 from engine.core.task import Wait
 from engine.core.threads import ThreadPool
 from engine.system.memory import can_be_had
-from engine.system.paths import beside_launcher
 from searchers import Searcher
 from searchers.communicator import Distributed
 from searchers.dfpn.searcher import MateSearcher
@@ -52,7 +51,7 @@ class EngineState:
         self.reminders = Reminders()
         self.mates = Mates()
         self.quick_search = QuickSearch()
-        self.book = BookReader(partial(self.report_lasting, "BookFile"), wake)
+        self.book = BookReader(partial(self.report_lasting, "BookFile BookDir"), wake)
         self._game_seed = _new_game_seed()
         self.skill = Skill(options.values, self._game_seed)
         self.cluster: Cluster | None = None
@@ -67,7 +66,7 @@ class EngineState:
         self._builder = JobThread("set-up", wake)
         self._building: Job | None = None
         self._built_for: Settings = {}
-        self._evaluation_source: tuple[str | Evaluation, int] | None = None
+        self._evaluation_source: EvaluationSource | None = None
         self._games = 0
         # A search makes the table and the searcher worth clearing; forgetting the game makes them stale until they are.
         self.searched = self._table_stale = self._searcher_stale = False
@@ -98,8 +97,7 @@ class EngineState:
 
     @property
     def evaluation_name(self) -> str:
-        name = self._evaluation_source[0] if self._evaluation_source else HANDCRAFTED
-        return (name or SHIPPED) if isinstance(name, str) else type(name).__name__
+        return self._evaluation_source.describe(self.evaluation) if self._evaluation_source else HANDCRAFTED
 
     def report_lasting(self, options: str, message: Message) -> None:
         """For a fault that lasts until one of these options is set again."""
@@ -205,22 +203,21 @@ class EngineState:
     def set_up_ranks(self, settings: Settings, wait: Wait, *, restart: bool) -> None:
         """Gives the ranks what the engine really has, which after an error is not what the options say."""
         wanted = settings["Ranks"] > 1
-        name, fv_scale = self._evaluation_source or (None, 0)
-        can_send = self._make_cluster and isinstance(name, str)
+        source = self._evaluation_source.anywhere() if wanted and self._evaluation_source else None
+        can_send = self._make_cluster and source
         if not (wanted and can_send and self._can_use_ranks and self.searcher and self.pool and self.table):
             if self.cluster and (restart or not wanted or not can_send):
                 self.cluster.release()
             if wanted and restart and self.searcher:
                 self.report_lasting("Ranks Searcher SkillLevel", Message("info", _RANKS_UNUSED))
             return
-        assert self._make_cluster and isinstance(name, str)
+        assert self._make_cluster and source
         own = {
             **{option: settings[option] for option in MEANING_OF_SCORES},
             **self.searcher.settings,
             "Threads": len(self.pool),
             "USI_Hash": self.table.megabytes,
-            "EvalFile": name if name.lower() in (HANDCRAFTED, SHIPPED, "") else str(beside_launcher(name)),
-            "FV_SCALE": fv_scale,
+            **source._asdict(),
         }
         self.cluster = self.cluster or self._make_cluster(partial(self.report_lasting, "Ranks"), self._wake)
         configuration = RankConfiguration(settings["Ranks"], settings["HostFile"], own, self.evaluation, self._games)
@@ -266,24 +263,28 @@ class EngineState:
         """Everything that an option can make slow is made here, on the set-up thread."""
         if not self.pool or len(self.pool) != settings["Threads"]:
             self._make_threads(settings["Threads"])
-        if self._evaluation_source != (settings["EvalFile"], settings["FV_SCALE"]):
-            self._load_evaluation(settings["EvalFile"], settings["FV_SCALE"])
+        if self._evaluation_source != (source := EvaluationSource.of(settings)):
+            self._load_evaluation(source)
         parts = hash_parts(self.searcher_class(settings))
         if not self.table or (self.table.megabytes, self.table.parts) != (settings["USI_Hash"], parts):
             self._make_table(settings["USI_Hash"], parts)
         elif clear_table:
             self.table.clear()
 
-    def _load_evaluation(self, name: str | Evaluation, fv_scale: int) -> None:
+    def _load_evaluation(self, source: EvaluationSource) -> None:
         try:
-            self.evaluation = open_evaluation(name, beside_launcher, fv_scale)
-            self._evaluation_source = (name, fv_scale)
+            self.evaluation, self._evaluation_source = source.open(), source
         except NetworkError as error:
             if not self._evaluation_source:
-                self._evaluation_source = (HANDCRAFTED, fv_scale)
-                if name != SHIPPED:
-                    self._load_evaluation(SHIPPED, fv_scale)
-            self._refuse("EvalFile", name, self._evaluation_source[0], str(error))
+                self._evaluation_source = source._replace(EvalFile=HANDCRAFTED, EvalDir="")
+                if source.name != SHIPPED:
+                    self._load_evaluation(source._replace(EvalFile=SHIPPED, EvalDir=""))
+            changes = [
+                each for each in zip(source._fields, source, self._evaluation_source, strict=True) if each[1] != each[2]
+            ]
+            self._refuse(*changes[0], str(error))
+            for change in changes[1:]:
+                self._put_back(*change)
 
     def _make_threads(self, count: int) -> None:
         old, self.pool = self.pool, None
@@ -314,7 +315,10 @@ class EngineState:
 
     def _refuse(self, name: str, wanted: object, kept: object, cause: str) -> None:
         """Puts an option back to the value that is really in use, unless the client has moved on to another."""
-        self.report_lasting(name, Message("error", f"{cause}; {name} stays {kept}"))
+        self.report_lasting(name, Message("error", f"{cause}; {name} stays {'<empty>' if kept == '' else kept}"))
+        self._put_back(name, wanted, kept)
+
+    def _put_back(self, name: str, wanted: object, kept: object) -> None:
         self._built_for = {}
         if self._options.values[name] == wanted:
             self._options.values[name] = kept

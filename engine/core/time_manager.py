@@ -17,6 +17,7 @@ _RESERVE = 100
 _MOST_FOR_AN_ONLY_MOVE = 250
 _LEAST_GRACE = 5
 _LEAST_MARGIN = 10
+_LEAST_AFTER_WORST_DELAY = 100
 # Below this much time the margin shrinks in proportion: whoever plays so fast has no network in between.
 _SMALL_CLOCK = 500
 # But the system may keep any process waiting for about this long.
@@ -27,11 +28,15 @@ _HORIZON_WITH_BYOYOMI = 25
 
 
 class TimeBudget(NamedTuple):
-    """`optimum` and `maximum` are as in `Limits`. At `deadline` the engine answers without the searcher."""
+    """`optimum` and `maximum` are as in `Limits`. At `deadline` the engine answers without the searcher.
+
+    Until `minimum` has passed, the searcher is not told of `optimum`.
+    """
 
     optimum: float | None
     maximum: float
     deadline: float
+    minimum: float = 0
 
     @property
     def is_nearly_out(self) -> bool:
@@ -39,11 +44,18 @@ class TimeBudget(NamedTuple):
         return self.maximum < 4 * _LEAST_SHARE
 
 
-def time_budget(limits: GoLimits, side: Color, network_delay: int, *, only_move: bool = False) -> TimeBudget | None:
+class TimeOptions(NamedTuple):
+    NetworkDelay: int
+    NetworkDelay2: int = 0
+    MinimumThinkingTime: int = 0
+    SlowMover: int = 100
+
+
+def time_budget(limits: GoLimits, side: Color, options: TimeOptions, *, only_move: bool = False) -> TimeBudget | None:
     """None when the search has no time limit."""
     budgets = []
     if limits.has_clock:
-        budget = _from_clock(limits, side, network_delay)
+        budget = _from_clock(limits, side, options)
         budgets.append(_for_an_only_move(budget) if only_move else budget)
     if limits.movetime is not None:
         movetime = max(_LEAST_TIME, limits.movetime)
@@ -60,7 +72,8 @@ def _for_an_only_move(budget: TimeBudget) -> TimeBudget:
     return TimeBudget(None, brief, budget.deadline)
 
 
-def _from_clock(limits: GoLimits, side: Color, network_delay: int) -> TimeBudget:
+def _from_clock(limits: GoLimits, side: Color, options: TimeOptions) -> TimeBudget:
+    network_delay, pace = options.NetworkDelay, options.SlowMover / 100
     main_time = (limits.btime if side == Color.BLACK else limits.wtime) or 0
     increment = (limits.binc if side == Color.BLACK else limits.winc) or 0
     byoyomi = limits.byoyomi or 0
@@ -68,6 +81,8 @@ def _from_clock(limits: GoLimits, side: Color, network_delay: int) -> TimeBudget
     available = main_time + increment + byoyomi
     margin = _margin(available, network_delay)
     ceiling = max(_LEAST_TIME, available - margin)
+    if options.NetworkDelay2:
+        ceiling = min(ceiling, max(_LEAST_AFTER_WORST_DELAY, main_time + byoyomi - options.NetworkDelay2))
     # A delay that is longer than the clock must not put the deadline past it.
     last_moment = max(_LEAST_TIME + _LEAST_GRACE, available - _LEAST_GRACE)
     if byoyomi > 0 and not increment and main_time <= byoyomi / 2:
@@ -83,10 +98,12 @@ def _from_clock(limits: GoLimits, side: Color, network_delay: int) -> TimeBudget
         # In sudden death every move costs a little however fast we are, so the last seconds are spent ever slower.
         share *= savings / (savings + 1000 + 10 * network_delay)
 
-    maximum = min(3 * (income + share), income + max(share, savings / 3), ceiling)
-    maximum = max(_LEAST_SHARE, maximum)
+    minimum = min(options.MinimumThinkingTime - network_delay, ceiling)
+    maximum = min(3 * max(1, pace) * (income + share), income + max(share, savings / 3), ceiling)
+    maximum = max(_LEAST_SHARE, minimum, maximum)
     grace = max(_LEAST_GRACE, min(margin / 2, maximum / 4))
-    return TimeBudget(max(_LEAST_SHARE, min(income + share, maximum)), maximum, maximum + grace)
+    optimum = max(_LEAST_SHARE, min(pace * (income + share), maximum))
+    return TimeBudget(optimum, maximum, maximum + grace, max(0, minimum))
 
 
 def _margin(available: float, network_delay: int) -> float:

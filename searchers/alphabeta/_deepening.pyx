@@ -261,6 +261,7 @@ cdef class Deepener:
         self.running = True
         self.worker.outbox = NULL if outbox is None else &outbox.ring
         try:
+            self.worker.draw_score = max(-MAX_EVAL, min(thread.limits.draw_score, MAX_EVAL))
             self.begin(moves, self.attach(thread, moves, MAX_PLY + 2))
             lines = max(1, min(thread.limits.multipv, self.root.count))
             iterate(self, thread, min(thread.limits.depth or MAX_DEPTH, MAX_DEPTH), lines)

@@ -8,7 +8,7 @@ from cython_ext.evaluator cimport Evaluator
 from cython_ext.mate cimport quick_mate
 from cython_ext.movegen cimport is_legal
 from cython_ext.pieces cimport NO_MOVE, move_t
-from cython_ext.score cimport MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, is_decisive, ruled_score
+from cython_ext.score cimport DRAW, MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, is_decisive, ruled_score
 from cython_ext.table cimport (
     EXACT, LOWER, NO_BOUND, UPPER, WAS_PV, Entry, Slot, Table, bound_of, depth_of, prefetch_entry, probe, store,
 )
@@ -41,6 +41,7 @@ cdef struct Worker:
     Meter* meter
     Ring* outbox  # for other ranks, or NULL
     bint selective
+    int draw_score  # for the side to move at the root
     int root_depth
     int seldepth
     Frame[MAX_PLY + 3] frames
@@ -80,6 +81,8 @@ cdef inline int enter_node(Worker* worker, int ply) noexcept nogil:
     worker.frames[ply].pv.length = 0
     worker.seldepth = max(worker.seldepth, ply)
     cdef int span, score = ruled_score(&worker.board, ply, &span)
+    if score == DRAW:
+        return -worker.draw_score if ply & 1 else worker.draw_score
     return evaluate(worker) if score == NO_SCORE and ply >= MAX_PLY else score
 
 

@@ -7,7 +7,7 @@ from cython_ext.evaluator cimport Evaluator
 from cython_ext.movegen cimport legal_moves
 from cython_ext.pieces cimport MAX_MOVES, move_t
 from cython_ext.position cimport Position, wrap_move
-from cython_ext.score cimport INFINITE, MATE, NO_SCORE, is_mated, ruled_score
+from cython_ext.score cimport DRAW, INFINITE, MATE, MAX_EVAL, NO_SCORE, is_mated, ruled_score
 from searchers.thread cimport Meter, SearchThread, count_node, stopped
 
 from searchers.limits import Line
@@ -20,11 +20,13 @@ cdef struct Variation:
     move_t[MAX_DEPTH] moves
 
 
-cdef int minimax(Board* board, Evaluator evaluator, Meter* meter, int depth, int ply, Variation* line) noexcept nogil:
+cdef int minimax(
+    Board* board, Evaluator evaluator, Meter* meter, int depth, int ply, int draw_score, Variation* line
+) noexcept nogil:
     line.length = 0
     cdef int span, score = ruled_score(board, ply, &span)
     if score != NO_SCORE:
-        return score
+        return draw_score if score == DRAW else score
     if depth == 0:
         return ply - MATE if is_mated(board) else evaluator.score(board)
 
@@ -36,7 +38,7 @@ cdef int minimax(Board* board, Evaluator evaluator, Meter* meter, int depth, int
             return 0
         make(board, moves[i])
         count_node(meter)
-        score = -minimax(board, evaluator, meter, depth - 1, ply + 1, &reply)
+        score = -minimax(board, evaluator, meter, depth - 1, ply + 1, -draw_score, &reply)
         unmake(board)
         if score > best:
             best = score
@@ -51,7 +53,7 @@ def best_lines(SearchThread thread not None, int depth):
         raise ValueError(f"minimax searches from 1 to {MAX_DEPTH} plies")
     cdef Position position = thread.root_pos.copy()
     cdef Variation reply
-    cdef int score
+    cdef int score, draw_score = max(-MAX_EVAL, min(thread.limits.draw_score, MAX_EVAL))
     if not reserve(&position.board, depth + 2):
         raise MemoryError
     lines = []
@@ -59,7 +61,7 @@ def best_lines(SearchThread thread not None, int depth):
         position.push(move)
         count_node(&thread.meter)
         with nogil:
-            score = -minimax(&position.board, thread.evaluator, &thread.meter, depth - 1, 1, &reply)
+            score = -minimax(&position.board, thread.evaluator, &thread.meter, depth - 1, 1, -draw_score, &reply)
         position.pop()
         if thread.should_stop():
             return []

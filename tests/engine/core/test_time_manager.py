@@ -3,14 +3,14 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from cython_ext import Color
-from engine.core.time_manager import time_budget
+from engine.core.time_manager import TimeOptions, time_budget
 from engine.usi.parsing import parse_go
 
 DELAY = 120
 
 
-def budget(text, side=Color.BLACK, delay=DELAY):
-    return time_budget(parse_go(text).limits, side, delay)
+def budget(text, side=Color.BLACK, delay=DELAY, **options):
+    return time_budget(parse_go(text).limits, side, TimeOptions(delay, **options))
 
 
 @given(
@@ -59,4 +59,4 @@ def test_a_long_game_uses_most_of_the_clock_and_never_all(main, increment):
 
 @pytest.mark.parametrize(("byoyomi", "delay", "thought"), [(30, 20, 10), (50, 120, 26), (100, 120, 76), (30, 0, 20)])
 def test_a_short_byoyomi_leaves_room_for_a_stall(byoyomi, delay, thought):
-    assert time_budget(GoLimits(byoyomi=byoyomi), Color.BLACK, delay).maximum == thought
+    assert budget(f"byoyomi {byoyomi}", delay=delay).maximum == thought
