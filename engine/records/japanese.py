@@ -39,17 +39,9 @@ def spoken_name(position: Position, move: Move) -> str:
 
 def _which(position: Position, move: Move, rivals: list[str]) -> str:
     """By the rules of the Japan Shogi Association: the motion if that is enough, else the side, else both."""
-
-    def offset(origin: str | None) -> tuple[int, int]:
-        """From the target, as the mover sees it: to the left, and back."""
-        sign = 1 if position.turn == Color.BLACK else -1
-        (file, rank), (to_file, to_rank) = _numbers(str(origin)), _numbers(str(move.to_square))
-        return sign * (file - to_file), sign * (rank - to_rank)
-
-    def motion_of(back: int) -> str:
-        return "上" if back > 0 else "引" if back < 0 else "寄"
-
-    (left, back), others = offset(move.from_square), [*map(offset, rivals)]
+    target = str(move.to_square)
+    left, back = offset(position.turn, str(move.from_square), target)
+    others = [offset(position.turn, rival, target) for rival in rivals]
     motion = motion_of(back)
     if motion not in [motion_of(other_back) for _, other_back in others]:
         return motion
@@ -59,6 +51,17 @@ def _which(position: Position, move: Move, rivals: list[str]) -> str:
         return "直"
     side = "左" if left > 0 else "右"
     return side + motion if any(left * other_left > 0 for other_left, _ in others) else side
+
+
+def offset(mover: Color, origin: str, target: str) -> tuple[int, int]:
+    """Where the origin lies from the target, as the mover sees it: to the left, and back."""
+    sign = 1 if mover == Color.BLACK else -1
+    (file, rank), (to_file, to_rank) = _numbers(origin), _numbers(target)
+    return sign * (file - to_file), sign * (rank - to_rank)
+
+
+def motion_of(back: int) -> str:
+    return "上" if back > 0 else "引" if back < 0 else "寄"
 
 
 def _numbers(square: str) -> tuple[int, int]:
