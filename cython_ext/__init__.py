@@ -4,6 +4,7 @@ from cython_ext.evaluator import Evaluation, Evaluator
 from cython_ext.game import Color, Ending, EnteringKingRule, IllegalMoveError, NotationError, Outcome, Rules
 from cython_ext.handcrafted import Handcrafted
 from cython_ext.nnue.files import NetworkError, load_network
+from cython_ext.planes import move_label, write_labels, write_planes
 from cython_ext.position import Move, Position
 from cython_ext.table import TranspositionTable
 
@@ -23,4 +24,7 @@ __all__ = [
     "Rules",
     "TranspositionTable",
     "load_network",
+    "move_label",
+    "write_labels",
+    "write_planes",
 ]

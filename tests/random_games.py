@@ -1,5 +1,6 @@
 """Seeded random games, as a source of varied positions."""
 
+import itertools
 import random
 
 from cython_ext import Position
@@ -23,6 +24,12 @@ def wander(seed, plies=150, sfen=START):
 def varied_positions(games, plies=150):
     for seed in range(games):
         yield from wander(seed, plies, (START, MATSURI, SIX_PIECE_HANDICAP, ONE_KING)[seed % 4])
+
+
+def ten_thousand_positions():
+    """Each with a whole set of pieces."""
+    games = (wander(seed, 200, (START, MATSURI)[seed % 2]) for seed in itertools.count())
+    return itertools.islice(itertools.chain.from_iterable(games), 10_000)
 
 
 def play(sfen, moves, **arguments):
