@@ -16,7 +16,9 @@ import zlib
 from collections import Counter
 from pathlib import Path
 
+import binary_books
 from random_networks import Ours, Theirs
+from sane_networks import sane_network
 from support import MATE_IN_ONE, MATSURI, Gui, bestmoves, errors
 
 from cython_ext import Handcrafted, IllegalMoveError, NetworkError, NotationError, Position, Rules, load_network
@@ -27,7 +29,7 @@ from engine.book.on_disk import OnDiskBook
 from engine.book.syntax import BookError
 from engine.cluster.launch import ClusterError, read_hosts
 from engine.core.options import Options
-from engine.core.time_manager import time_budget
+from engine.core.time_manager import TimeOptions, time_budget
 from engine.records.lists import read_openings
 from engine.records.positions import parse_position
 from engine.system.textfile import TextError
@@ -141,7 +143,7 @@ class Fuzzers:
 
     def arguments(self):
         go = parsing.parse_go(self.text(GOES))
-        if budget := time_budget(go.limits, Position().turn, 120):
+        if budget := time_budget(go.limits, Position().turn, TimeOptions(120)):
             assert 0 < budget.maximum <= budget.deadline
         if self.rng.random() < 0.5:
             assert parse_position(self.text(GAMES)).sfen()
@@ -181,12 +183,21 @@ class Fuzzers:
         for book in (OnDiskBook(path, len), open_book(path, len, len)):
             assert all(line.pv[0] in legal for line in choose(book, START, legal, settings))
 
+    def binary_book(self):
+        book = open_book(self.file([write(binary_books.LINES) for write in binary_books.WRITERS]), len, len)
+        for position in binary_books.positions(binary_books.LINES):
+            legal = position.legal_moves()
+            assert all(line.pv[0] in legal for line in choose(book, position.sfen(), legal, self.options.values))
+
     def network_file(self):
         def with_checksum(data):
             is_ours = data.startswith(b"KODACHIN") and self.rng.random() < 0.9
             return data[:-4] + struct.pack("<I", zlib.crc32(data[:-4])) if is_ours else data
 
-        self.networks = self.networks or [Ours(32).file, Theirs(half_kp=False).file]
+        self.networks = self.networks or [
+            *(Ours(32).file, Theirs(half_kp=False).file),
+            *map(sane_network, ("ka2_32x2_8_32", "SFNN_ka2_32_7_32_k3k3")),
+        ]
         evaluation = load_network(self.file(self.networks, with_checksum), self.rng.choice((1, 16, 128)))
         analyse(Position(SFENS[1]), Limits(nodes=100), table=self.table, evaluation=evaluation)
 
@@ -236,6 +247,7 @@ REFUSALS = {
     "arguments": ValueError,
     "usi": UserError,
     "book": BookError,
+    "binary_book": (BookError, NotationError),
     "network_file": NetworkError,
     "games": DataError,
     "match": (UserError, TextError),

@@ -136,7 +136,7 @@ cdef class LayeredNetwork(Evaluation):
             self.merge_king_features()
 
     cdef void merge_king_features(self) noexcept:
-        """K-A2 has a feature for either king on a square, then one for ours, then one for theirs. K-P has the last two."""
+        """K-A2 has features for either king on a square, for ours, and for theirs. K-P has only the last two."""
         cdef size_t i, plane = SQUARES * self.transformer.width
         cdef int16_t* kings = self.transformer.weights + BONA_PIECES * self.transformer.width
         cdef int16_t either

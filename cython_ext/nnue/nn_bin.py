@@ -115,7 +115,7 @@ def _identify_classic(
     if transformers and size < start + _transformer_bytes(*transformers[0]) + _HASH_BYTES:
         features, width = transformers[0]
         needed = _transformer_bytes(features, width)
-        raise ValueError(f"it is cut short: {size} bytes, where its features, {features} {width}x2, take {needed}")
+        raise ValueError(f"it is cut short or corrupt: {size} bytes, where {features} {width}x2 alone takes {needed}")
     raise ValueError(f"it is corrupt, or of another architecture than any that its header names: {_quote(description)}")
 
 

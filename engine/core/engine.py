@@ -359,6 +359,7 @@ class Engine:
         self._state.reminders.add(option, Message("warning", fault))
 
     def _set(self, values: Mapping[str, Any]) -> None:
+        values = self._state.with_refused_network(values)
         self._options.values.update(values)
         for name in values:
             self._state.reminders.drop(name)

@@ -67,6 +67,7 @@ class EngineState:
         self._building: Job | None = None
         self._built_for: Settings = {}
         self._evaluation_source: EvaluationSource | None = None
+        self._refused_network: dict[str, Any] = {}
         self._games = 0
         # A search makes the table and the searcher worth clearing; forgetting the game makes them stale until they are.
         self.searched = self._table_stale = self._searcher_stale = False
@@ -285,6 +286,14 @@ class EngineState:
             self._refuse(*changes[0], str(error))
             for change in changes[1:]:
                 self._put_back(*change)
+            self._refused_network = {name: wanted for name, wanted, _ in changes}
+
+    def with_refused_network(self, values: Settings) -> Settings:
+        """An error may ask for `EvalArchitecture`. Setting that tries the refused file again."""
+        if values.keys().isdisjoint(EvaluationSource._fields):
+            return values
+        refused, self._refused_network = self._refused_network, {}
+        return {**refused, **values} if values.get("EvalArchitecture") else values
 
     def _make_threads(self, count: int) -> None:
         old, self.pool = self.pool, None

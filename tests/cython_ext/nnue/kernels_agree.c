@@ -11,6 +11,20 @@ static int draw(int least, int most) {
 
 static _Alignas(64) int16_t rows[8][256], sums[2][256], weights[512];
 static _Alignas(64) kd_layers layers;
+static _Alignas(64) int8_t stack_weights[2][(512 + 12) * 112];
+static _Alignas(64) int32_t stack_numbers[3][112];
+
+/* Layers of 16 to 112 outputs, which take every size of tile. */
+static kd_layer_stack random_stack(int bound) {
+    for (int i = 0; i < 2 * (512 + 12) * 112; i++) stack_weights[i % 2][i / 2] = draw(-bound - 1, bound);
+    for (int i = 0; i < 3 * 112; i++) stack_numbers[i % 3][i / 3] = i % 3 < 2 ? draw(-4000, 4000) : draw(-128, 127);
+    kd_layer_stack stack = {{stack_weights[0], stack_numbers[0]}, {stack_weights[1], stack_numbers[1]}, stack_numbers[2]};
+    stack.first.outputs = 16 * draw(1, 7);
+    stack.second.outputs = 16 * draw(1, 7);
+    stack.is_sfnn = draw(0, 1);
+    stack.shortcut = draw(-1, 15);
+    return stack;
+}
 
 int main(void) {
     const kd_kernels *sets[4];
@@ -28,6 +42,8 @@ int main(void) {
             sets[set]->apply(sums[1], 256, listed, 3, listed + 3, 4);
             digest = digest * 31 + (uint32_t)sets[set]->squared_output(sums[0], sums[1], weights, 32 << round % 4);
             digest = digest * 31 + (uint32_t)sets[set]->layered_output(sums[0], sums[1], &layers);
+            const kd_layer_stack stack = random_stack(bound);
+            digest = digest * 31 + (uint32_t)sets[set]->propagate(sums[0], sums[1], 128 << round % 2, &stack);
         }
         printf("%s %llu\n", sets[set]->name, (unsigned long long)digest);
     }

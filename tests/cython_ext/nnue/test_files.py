@@ -30,7 +30,7 @@ FAULTS = {
     "their layers cut": (THEIRS[:-1], "cut short"),
     "theirs too long": (THEIRS + b"x", "too long"),
     "absurd description": (patched(THEIRS, 8, b"\xff\xff\xff\xff"), "description"),
-    "other inputs": (patched(THEIRS, 16, b"\x01"), "another architecture"),
+    "other inputs": (patched(THEIRS, 16, b"\x01"), "corrupt"),
     "other layers": (patched(THEIRS, len(THEIRS) - 17704, b"\x01"), "another architecture"),
     "SFNN": (patched(THEIRS, 20, b"COMPRESSED_LEB128"), "SFNN"),
 }

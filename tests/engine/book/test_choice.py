@@ -6,8 +6,9 @@ from random_games import START, play
 from cython_ext import Position
 from engine.book.choice import choose
 from engine.book.in_memory import InMemoryBook
+from engine.core.options import Options
 
-SETTINGS = {"FlippedBook": True, "BookEvalDiff": 30, "MultiPV": 1, "Seed": 1}
+SETTINGS = {**Options().values, "Seed": 1}
 
 
 def lines(moves, sfen=START, book_sfen=START, **settings):
@@ -84,3 +85,22 @@ def test_scores_come_before_counts(margin):
 def test_a_lost_line_is_left():
     assert lines("5i4h none -2000 20 1") == []
     assert set(drawn("2g2f none -400 40 1\n5i4h none -900 20 99", BookEvalDiff=9999)) == {"2g2f"}
+
+
+def test_book_moves_is_the_last_move_number_in_the_book():
+    at = {number: START.replace(" - 1", f" - {number}") for number in (16, 17, 20_000)}
+    assert pvs("7g7f", at[16], BookMoves=16) == pvs("7g7f", at[20_000]) == ["7g7f"]
+    assert pvs("7g7f", at[17], BookMoves=16) == pvs("7g7f", BookMoves=0) == []
+
+
+def test_each_side_has_its_own_least_score():
+    white = START.replace(" b ", " w ")
+    assert set(drawn("7g7f none 5\n2g2f none -5", BookEvalBlackLimit=0)) == {"7g7f"}
+    assert pvs("7g7f none -5", BookEvalBlackLimit=0) == []
+    assert pvs("3c3d none -5", white, white, BookEvalBlackLimit=0) == ["3c3d"]
+    assert pvs("3c3d none -5", white, white, BookEvalWhiteLimit=-4) == []
+
+
+def test_the_depth_limit_is_for_the_best_move():
+    assert pvs("7g7f none 50 15\n2g2f none 49 30", BookDepthLimit=16) == []
+    assert set(drawn("7g7f none 50 16\n2g2f none 49 1", BookDepthLimit=16)) == {"7g7f", "2g2f"}

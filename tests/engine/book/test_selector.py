@@ -107,7 +107,7 @@ def test_the_book_is_changed_without_isready(gui, tmp_path):
         ("header.db", b"#YANEURAOU-DB2016 1.00\n", "holds no position"),
         ("packed.db", b"PK\x03\x04" + BOOK.encode(), "is an archive"),
         ("book.bin", bytes(range(256)), "Apery's format"),
-        ("game.kif", "手合割:平手\n1 ７六歩(77)\n".encode("cp932"), "is not in YaneuraOu's .db format"),
+        ("game.kif", "手合割:平手\n1 ７六歩(77)\n".encode("cp932"), "not in YaneuraOu's .db format"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

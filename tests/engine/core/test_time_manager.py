@@ -19,11 +19,20 @@ def budget(text, side=Color.BLACK, delay=DELAY, **options):
     byoyomi=st.sampled_from([0, 20, 100, 30_000]),
     moves=st.integers(0, 50),
     delay=st.integers(0, 10_000),
+    options=st.fixed_dictionaries(
+        {},
+        optional={
+            "NetworkDelay2": st.integers(0, 10_000),
+            "MinimumThinkingTime": st.integers(0, 100_000),
+            "SlowMover": st.integers(1, 1000),
+        },
+    ),
 )
-@example(main=0, increment=0, byoyomi=100, moves=0, delay=5000)
-def test_the_answer_is_due_before_the_flag_falls(main, increment, byoyomi, moves, delay):
+@example(main=0, increment=0, byoyomi=100, moves=0, delay=5000, options={})
+def test_the_answer_is_due_before_the_flag_falls(main, increment, byoyomi, moves, delay, options):
     clocks = f"btime {main} binc {increment} byoyomi {byoyomi} movestogo {moves}"
-    optimum, maximum, deadline = budget(clocks, delay=delay)
+    optimum, maximum, deadline, minimum = budget(clocks, delay=delay, **options)
+    assert minimum <= maximum
     assert 0 < (optimum or maximum) <= maximum < deadline <= max(6, main + increment + byoyomi - 5)
 
 
@@ -43,7 +52,7 @@ def test_the_smallest_limit_wins():
 
 
 def test_an_only_move_takes_little_time():
-    assert time_budget(parse_go("byoyomi 30000").limits, Color.BLACK, DELAY, only_move=True).maximum == 250
+    assert time_budget(parse_go("byoyomi 30000").limits, Color.BLACK, TimeOptions(DELAY), only_move=True).maximum == 250
 
 
 @pytest.mark.parametrize(("main", "increment"), [(3000, 0), (10_000, 0), (600_000, 0), (1000, 100), (0, 5000)])
@@ -51,7 +60,7 @@ def test_a_long_game_uses_most_of_the_clock_and_never_all(main, increment):
     """Every move takes twice its optimum, or all it may, and three milliseconds on the way."""
     left = main
     for _ in range(160):
-        optimum, maximum, _ = budget(f"btime {left:.0f} binc {increment}")
+        optimum, maximum, *_ = budget(f"btime {left:.0f} binc {increment}")
         left += increment - min(2 * optimum, maximum) - 3
         assert left > 15
     assert left < (main + 160 * increment) / 5
@@ -60,3 +69,20 @@ def test_a_long_game_uses_most_of_the_clock_and_never_all(main, increment):
 @pytest.mark.parametrize(("byoyomi", "delay", "thought"), [(30, 20, 10), (50, 120, 26), (100, 120, 76), (30, 0, 20)])
 def test_a_short_byoyomi_leaves_room_for_a_stall(byoyomi, delay, thought):
     assert budget(f"byoyomi {byoyomi}", delay=delay).maximum == thought
+
+
+def test_network_delay2_is_kept_back_only_where_the_flag_would_fall():
+    assert budget("btime 0 byoyomi 10000", NetworkDelay2=1120).maximum == 10000 - 1120
+    assert budget("btime 600000 byoyomi 10000", NetworkDelay2=1120) == budget("btime 600000 byoyomi 10000")
+
+
+def test_the_minimum_thinking_time_counts_the_delay_and_yields_to_the_clock():
+    assert budget("btime 20000", MinimumThinkingTime=2000).minimum == 2000 - DELAY
+    assert budget("btime 1000", MinimumThinkingTime=2000).maximum == 1000 - DELAY
+    assert budget("movetime 100", MinimumThinkingTime=2000) == budget("movetime 100")
+
+
+@pytest.mark.parametrize("percent", [50, 200])
+def test_slow_mover_scales_an_average_move(percent):
+    usual = budget("btime 600000 binc 2000").optimum
+    assert budget("btime 600000 binc 2000", SlowMover=percent).optimum == pytest.approx(usual * percent / 100)
