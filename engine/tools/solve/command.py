@@ -1,0 +1,62 @@
+"""The flags, and the loop over the problems."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from engine.tools import terminal
+from engine.tools.solve.answer import Answer, Solver, as_json, as_text
+from engine.tools.solve.mate import mate_solver
+from engine.tools.solve.problems import Problem, read_problems
+from engine.tools.terminal import UserError, number
+
+_SOLVERS = {"mate": mate_solver}
+"""By `flags.goal`. Each takes the flags, and is a context manager for a Solver."""
+
+
+def main(arguments: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(prog="kodachi solve", description="Solves mate problems for the side to move.")
+    parser.add_argument(
+        "problem", nargs="+", metavar="SFEN|FILE|FOLDER", help="positions, or KIF, KI2, CSA or SFEN files"
+    )
+    parser.set_defaults(goal="mate")
+    parser.add_argument("--seconds", type=number(float, 0.001, 1e6), default=60, help="a problem (default: 60)")
+    parser.add_argument("--shortest", action="store_true", help="search on for the shortest mate")
+    parser.add_argument("--japanese", action="store_true", help="write the moves as a Japanese record does")
+    parser.add_argument("--json", action="store_true", help="write one JSON object a line for each problem")
+    parser.add_argument("--threads", type=number(int, 1, 1024), default=1)
+    parser.add_argument("--hash", type=number(int, 1, 1 << 20), default=256, metavar="MB", help="(default: 256)")
+    flags = parser.parse_args(arguments)
+    return terminal.run("solve", lambda: _solve_all(list(read_problems(flags.problem)), flags))
+
+
+def _solve_all(problems: Sequence[Problem | ValueError], flags: argparse.Namespace) -> None:
+    bad = 0
+    with _SOLVERS[flags.goal](flags) as solver, terminal.bar("solving", len(problems)) as show:
+        for done, problem in enumerate(problems):
+            show(done)
+            answer = _answer(solver, problem, partial(show, done))
+            if flags.json:
+                terminal.say(as_json(answer, problem.place if isinstance(problem, Problem) else ""))
+            elif isinstance(problem, Problem) and not answer.error:
+                terminal.say(as_text(answer, problem, goal=flags.goal, japanese=flags.japanese))
+            if answer.error:
+                if len(problems) == 1:
+                    raise UserError(answer.error)
+                terminal.complain("solve", answer.error)
+                bad += 1
+    if bad:
+        raise UserError(f"{bad} of {len(problems)} problems could not be read")
+
+
+def _answer(solver: Solver, problem: Problem | ValueError, note: Callable[[str], None]) -> Answer:
+    if isinstance(problem, ValueError):
+        return Answer("error", error=str(problem))
+    try:
+        return solver(problem, lambda nodes: note(f"{nodes:,} nodes"))
+    except UserError:
+        raise  # no fault of this problem's
+    except ValueError as error:
+        return Answer("error", error=f"{problem.place}: {error}" if problem.place else str(error))
