@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from cython_ext import Color, IllegalMoveError, Move, Position
-from engine.records.japanese import PIECES, RANKS, motion_of, offset
+from cython_ext.japanese import PIECES, RANKS, motion_of, offset
 from engine.records.setup_board import coloured, square_at
 
 KINDS = {name: kind for kind, name in PIECES.items()} | {

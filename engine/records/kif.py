@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cython_ext import Color, Ending, Move, Position
+from cython_ext.japanese import FILES, PIECES, RANKS, move_name
 from engine.records.game import GameRecord, Ply, Result, Termination
-from engine.records.japanese import FILES, PIECES, RANKS, move_name
 from engine.records.positions import HANDICAPS, first_position, read_any_position
 from searchers import MATE, Line
 

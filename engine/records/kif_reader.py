@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from cython_ext import Color
+from cython_ext.japanese import RANKS
 from engine.records.builder import MoveTreeBuilder, quoted
-from engine.records.japanese import RANKS
 from engine.records.japanese_reader import BLACK_MARKS, MOVE, WHITE_MARKS, resolve_move
 from engine.records.kif_start import HAND, SIDES, KifStart
 from engine.records.record import Record, SpecialMove

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from cython_ext import Color
+from cython_ext.japanese import RANKS
 from cython_ext.notation import START_SFEN
 from engine.records.builder import quoted
-from engine.records.japanese import RANKS
 from engine.records.japanese_reader import KINDS
 from engine.records.setup_board import SetupBoard, coloured, square_at
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from cython_ext import Color, Move, Position
-from engine.records.japanese import move_name
+from cython_ext.japanese import move_name
 from engine.tools.solve.problems import Problem
 
 

@@ -9,8 +9,8 @@ from string import Template
 from typing import NamedTuple
 
 from cython_ext import Color, Position
+from cython_ext.japanese import PIECES, spoken_name
 from cython_ext.notation import SQUARE_TEXT
-from engine.records.japanese import PIECES, spoken_name
 from searchers.tree import Branch, Growth, Mix
 
 

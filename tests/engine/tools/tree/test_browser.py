@@ -7,7 +7,7 @@ import pytest
 from support import MATE_IN_ONE
 
 from cython_ext import Position
-from engine.records.japanese import PIECES
+from cython_ext.japanese import PIECES
 from engine.tools.tree import main
 
 BROWSER, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")

@@ -2,7 +2,7 @@ import pytest
 from random_games import varied_positions
 
 from cython_ext import Move, Position
-from engine.records.japanese import spoken_name
+from cython_ext.japanese import spoken_name
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from cython_ext import Color, Move, Position
+from cython_ext.game import Color
+from cython_ext.position import Move, Position
 
 FILES = "１２３４５６７８９"  # noqa: RUF001
 RANKS = "一二三四五六七八九"
