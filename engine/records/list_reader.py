@@ -59,4 +59,4 @@ def _record(line: TextLine, text: str, comments: list[str]) -> Record:
     ending = _ENDINGS.get(text.split()[-1])
     main_line = Variation(0, [Step(move) for move in position.moves], opening_comments=comments)
     main_line.ending, main_line.winner = ending, ending.winner(position.turn) if ending else None
-    return Record(first_position(position).sfen(), main_line, path=line.path, line=line.number)
+    return Record(first_position(position).sfen(), main_line, path=line.path, line=line.number, is_listed=True)

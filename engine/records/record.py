@@ -9,6 +9,9 @@ from pathlib import Path
 
 from cython_ext import Color, Move, Position
 
+# Even the largest handicap leaves this many pieces on the board.
+_FEWEST_AT_A_START = 21
+
 
 class SpecialMove(Enum):
     """What ends a line of moves, by its word in KIF. Wins and losses are those of the side to move."""
@@ -68,6 +71,8 @@ class Record:
     line: int = field(default=1, compare=False)
     is_alone: bool = field(default=True, compare=False)
     """Is it all that its file holds?"""
+    is_listed: bool = field(default=False, compare=False)
+    """Is it a line of a list, as in USI's `position`?"""
 
     @property
     def start(self) -> Position:
@@ -81,6 +86,14 @@ class Record:
     def place(self) -> str:
         """Its name in a message."""
         return str(self.path) if self.is_alone else f"{self.path}, line {self.line}"
+
+    @property
+    def is_problem(self) -> bool:
+        """Are its moves the solution of a diagram? Those of a game or a list lead to the position that is meant."""
+        board, _, hands = self.sfen.split()[:3]
+        pieces = sum(map(str.isalpha, board))
+        starts_a_game = hands == "-" and board.split("/")[3:6] == ["9"] * 3 and pieces >= _FEWEST_AT_A_START
+        return not (self.is_listed or starts_a_game)
 
     def positions(self) -> Iterator[Position]:
         """The start, then the position after each move of the main line. Each is a new object, with its history."""

@@ -10,9 +10,6 @@ from cython_ext import Move, Position
 from engine.records import Record, scan_records
 from engine.records.positions import read_any_position
 
-# Even the largest handicap leaves this many pieces on the board.
-_FEWEST_AT_A_START = 21
-
 
 class Problem(NamedTuple):
     """`place` names it among the others, and is empty if it is the only one."""
@@ -48,14 +45,9 @@ def _from_text(text: str, place: str) -> Problem | ValueError:
 def _from_record(record: Record, among_files: bool) -> Problem:
     """The moves that follow a diagram are its solution. Those of a game or a USI line lead to the problem."""
     parts = [str(record.path)] * among_files + [f"line {record.line}"] * (record.is_listed or not record.is_alone)
-    if record.is_listed or _is_start_of_game(record.sfen):
+    if not record.is_problem:
         return Problem(", ".join(parts), record.position_at())
     return Problem(", ".join(parts), record.start, tuple(record.moves))
-
-
-def _is_start_of_game(sfen: str) -> bool:
-    board, _, hands = sfen.split()[:3]
-    return hands == "-" and board.split("/")[3:6] == ["9"] * 3 and sum(map(str.isalpha, board)) >= _FEWEST_AT_A_START
 
 
 def _is_whole(argument: str) -> bool:

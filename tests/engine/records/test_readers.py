@@ -15,6 +15,7 @@ from engine.records.builder import MAX_NESTING
 from engine.records.files import MAX_RECORD_BYTES
 from engine.records.positions import HANDICAPS
 from engine.records.record import SpecialMove
+from engine.system.textfile import text_of
 
 GAMES = {"kif": KIF, "ki2": KI2, "csa": CSA}
 
@@ -56,6 +57,11 @@ def test_a_variation_branches_from_the_line_before_it(read, suffix):
 def test_a_problem_gives_its_diagram_and_solution(read, text, suffix):
     [record] = read(text, suffix)
     assert (record.sfen, usi(record.moves), record.main_line.ending) == (PROBLEM, ["G*5b"], SpecialMove.MATE)
+
+
+def test_only_a_diagram_that_starts_no_game_is_a_problem(read):
+    texts = [KIF_PROBLEM, CSA_PROBLEM, KIF, "手合割：十枚落ち", f"{PROBLEM} moves G*5b"]
+    assert [read(text)[0].is_problem for text in texts] == [True, True, False, False, False]
 
 
 def test_a_hand_may_be_all_the_rest(read):
@@ -138,7 +144,7 @@ def test_real_files_agree_with_cshogi_however_they_are_saved(shared_data, read):
     paths = sorted((shared_data / "records").iterdir())
     assert len(paths) == 10
     for path in paths:
-        text = path.read_text("cp932" if "sjis" in path.name else "utf-8-sig")
+        text = text_of(path, path.read_bytes()).replace("\r\n", "\n")
         records = read_records(path)
         assert [usi(record.moves) for record in records] == moves_by_cshogi(path, text), path
         for raw in other_ways_to_save(text):
