@@ -17,6 +17,7 @@ from collections import Counter
 from pathlib import Path
 
 import binary_books
+import sample_records
 from random_networks import Ours, Theirs
 from sane_networks import sane_network
 from support import MATE_IN_ONE, MATSURI, Gui, bestmoves, errors
@@ -30,7 +31,9 @@ from engine.book.syntax import BookError
 from engine.cluster.launch import ClusterError, read_hosts
 from engine.core.options import Options
 from engine.core.time_manager import TimeOptions, time_budget
-from engine.records.lists import read_openings
+from engine.records import read_records
+from engine.records.kif import encode_record
+from engine.records.openings import read_openings
 from engine.records.positions import parse_position
 from engine.system.textfile import TextError
 from engine.tools.learning._play import Player, play_game
@@ -236,6 +239,41 @@ class Fuzzers:
         for opening in read_openings(self.text_file("# 序盤\n" + "\n".join(GAMES)), Rules()):
             assert parse_position(opening).legal_moves()
 
+    def kif(self):
+        self.record(
+            sample_records.KIF, sample_records.KIF_PROBLEM, "手合割\uff1a香落ち\n1 ３四歩(33)\n2 ５五歩打\n3 反則勝ち\n"
+        )
+
+    def ki2(self):
+        self.record(sample_records.KI2)
+
+    def csa(self):
+        board = "".join(f"P{rank}{'-OU' if rank == 1 else ' * '}{' * ' * 8}\n" for rank in range(1, 10))
+        self.record(sample_records.CSA, sample_records.CSA_PROBLEM, f"{board}P+00HI\n+\n+0099HI\n/\nPI82HI\n-\n")
+
+    def record(self, *samples):
+        """What is accepted can be played, and reads the same once it is written as KIF."""
+        text = self.rng.choice(samples)
+        if self.rng.random() < 0.5:
+            self.text_file(text)
+        else:
+            # Mangled bytes are seldom Japanese text, and would not get past the decoder.
+            letters = list(text)
+            for _ in range(self.rng.choice((1, 1, 2, 5))):
+                at, start = self.rng.randrange(len(letters)), self.rng.randrange(len(text))
+                letters[at : at + self.rng.choice((0, 1, 1))] = [
+                    text[start : start + self.rng.choice((0, 1, 1, 9, 40))]
+                ]
+            self.input = "".join(letters)
+            self.path.write_text(self.input, "utf-8")
+        for record in read_records(self.path):
+            assert len(list(record.positions())) == len(record.moves) + 1
+            self.path.write_bytes(encode_record(record)[1])
+            [again] = read_records(self.path)
+            assert (again.start.key, again.main_line.winner) == (record.start.key, record.main_line.winner)
+            assert {*map(tuple, again.lines())} <= {*map(tuple, record.lines())}
+            assert again.moves == record.moves
+
     def hosts(self):
         hosts = read_hosts(self.text_file("# 計算機\none:2\nother.example slots=3\n"))
         assert all(re.fullmatch(r"\w[!-~]*", host) for host in hosts)
@@ -252,6 +290,7 @@ REFUSALS = {
     "games": DataError,
     "match": (UserError, TextError),
     "openings": TextError,
+    **dict.fromkeys(["kif", "ki2", "csa"], TextError),
     "hosts": ClusterError,
 }
 

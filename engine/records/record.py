@@ -40,7 +40,7 @@ class Step:
     """A move, with the time that it took and the comments that follow it."""
 
     move: Move
-    seconds: int | None = None
+    seconds: float | None = None
     comments: list[str] = field(default_factory=list)
 
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 
 from cython_ext import EnteringKingRule, Rules
 from engine.records.kif import encode_kif
-from engine.records.lists import read_openings
+from engine.records.openings import read_openings
 from engine.records.positions import read_position
 from engine.records.random_openings import RandomOpenings
 from engine.tools.files import write_atomically
@@ -69,7 +69,7 @@ class _Match:
     def _read_openings(self) -> list[str]:
         if self._flags.openings is None:
             return []
-        openings = read_openings(self._flags.openings, self._rules)
+        openings = read_openings(self._flags.openings, self._rules, self._flags.opening_plies, warn)
         if 2 * len(openings) < self._flags.games:
             warn(f"{len(openings)} openings are too few for {self._flags.games} games, so they repeat")
         # Files tend to be sorted, and a short match would see one corner of them.

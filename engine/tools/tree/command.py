@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import cast
 
-from cython_ext import Move, Position, Rules
+from cython_ext import Move, Position
 from engine.core.evaluations import SHIPPED, open_evaluation
-from engine.records.positions import read_position
 from engine.tools.engines import open_engine, raise_first
 from engine.tools.files import write_atomically
 from engine.tools.player_spec import parse_player_spec
-from engine.tools.terminal import UserError, bar, number, run
+from engine.tools.terminal import UserError, bar, complain, number, run
 from engine.tools.tree.page import NamedTree, page
+from engine.tools.tree.roots import read_roots
 from searchers import SearchThread
 from searchers.tree import PRESETS, Growth, Mix, TreeSearcher
 from searchers.tree.growth import grow_on
@@ -41,26 +42,35 @@ def main(arguments: Sequence[str]) -> int:
     flags = _parser().parse_intermixed_args(arguments)
     if not flags.movetime:
         flags.simulations = flags.simulations or _SIMULATIONS
-    return run("tree", lambda: _write_page(flags))
+    return run("tree", lambda: _write_pages(flags))
 
 
-def _write_page(flags: argparse.Namespace) -> None:
-    position = _read_position(flags.position)
-    mixes = [_read_mix(text) for text in flags.searchers or PRESETS]
+def _write_pages(flags: argparse.Namespace) -> None:
+    # A record is welcome among the searchers too.
+    paths = [text for text in flags.searchers if parse_player_spec(text).target not in PRESETS and os.path.exists(text)]
+    mixes = [_read_mix(text) for text in [text for text in flags.searchers if text not in paths] or PRESETS]
     if not flags.out.parent.is_dir() or flags.out.is_dir():
         raise UserError(f"cannot write {flags.out}: it must be a file in a folder that exists")
+    sources = paths + [flags.position] * (not paths or flags.position != "startpos")
+    roots = [root for source in sources for root in read_roots(source, flags.ply)]
+    for index, root in enumerate(roots, 1):
+        if isinstance(root, Position):
+            out = flags.out if len(roots) == 1 else flags.out.with_stem(f"{flags.out.stem}-{index}")
+            _write_page(root, mixes, flags, out)
+        elif len(roots) == 1:
+            raise root
+        else:
+            complain("tree", str(root))
+    if bad := sum(not isinstance(root, Position) for root in roots):
+        raise UserError(f"{bad} of {len(roots)} records could not be drawn")
+
+
+def _write_page(position: Position, mixes: Sequence[tuple[str, Mix]], flags: argparse.Namespace, out: Path) -> None:
     trees = _grow_trees(position, mixes, flags)
     limit = f"{flags.movetime:,} ms" if flags.movetime else f"{flags.simulations:,} simulations"
     caption = f"{limit} each. Evaluation: {Path(flags.eval).name}. Seed: {flags.seed}."
-    write_atomically(flags.out, page(position, trees, caption, flags.branches).encode(errors="replace"))
-    print(flags.out.absolute().as_uri())
-
-
-def _read_position(text: str) -> Position:
-    try:
-        return read_position(text, Rules())
-    except ValueError as error:
-        raise UserError(f"--position: {error}") from None
+    write_atomically(out, page(position, trees, caption, flags.branches).encode(errors="replace"))
+    print(out.absolute().as_uri())
 
 
 def _read_mix(text: str) -> tuple[str, Mix]:
@@ -81,8 +91,6 @@ def _read_setting(name: str, text: str) -> tuple[str, object]:
 
 
 def _grow_trees(position: Position, mixes: Sequence[tuple[str, Mix]], flags: argparse.Namespace) -> list[NamedTree]:
-    if not position.legal_moves():
-        raise UserError("--position: the position has no legal move")
     evaluation, trees = open_evaluation(flags.eval, Path), []
     with (
         open_engine({"Searcher": _Grower, "EvalFile": evaluation, "USI_Hash": _MEGABYTES}) as engine,
@@ -116,7 +124,8 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "searchers", nargs="*", metavar="SEARCHER", help=f"[LABEL=]NAME[,OPTION=VALUE...] (all of {', '.join(PRESETS)})"
     )
-    add("--position", default="startpos", metavar="TEXT", help="`startpos` or an SFEN, then any `moves ...`")
+    add("--position", default="startpos", metavar="TEXT", help="a record, a folder, or as in USI's `position`")
+    add("--ply", type=number(int, 0, 10_000), metavar="N", help="after that many of its moves (a game's end)")
     add_limit("--simulations", type=number(int, 1, 10**9), metavar="N", help=f"for each searcher ({_SIMULATIONS})")
     add_limit("--movetime", type=number(int, 1, 10**7), metavar="MS", help="for each searcher, instead")
     add("--eval", default=SHIPPED, metavar="NAME", help="shipped, handcrafted, or a network's path (%(default)s)")

@@ -4,11 +4,14 @@ import cshogi
 import pytest
 import shogi.KIF
 from cshogi import KIF
+from sample_records import CSA, KIF_PROBLEM
+from sample_records import KIF as WHOLE_KIF
 from support import MATSURI
 
 from cython_ext import Position, Rules
+from engine.records import read_records
 from engine.records.game import GameRecord, Ply, Result
-from engine.records.kif import encode_kif
+from engine.records.kif import encode_kif, encode_record
 from engine.records.positions import first_position, read_position
 
 TWO_PIECES = "sfen lnsgkgsnl/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1"
@@ -80,3 +83,30 @@ def test_a_mate_score_is_written_as_shogihome_reads_it():
         "**詰み=先手勝ち:4手",
         "**詰み=後手勝ち",
     ]
+
+
+def written_back(folder, text):
+    (folder / "in").write_text(text, "utf-8")
+    [record] = read_records(folder / "in")
+    (folder / "out").write_bytes(encode_record(record)[1])
+    return record, *read_records(folder / "out")
+
+
+def test_a_record_is_written_back_whole(tmp_path):
+    record, again = written_back(tmp_path, WHOLE_KIF)
+    assert again == record
+    assert (tmp_path / "out").read_text("cp932").count(")+\n") == WHOLE_KIF.count(")+\n")
+    record, again = written_back(tmp_path, KIF_PROBLEM)
+    assert (again.sfen, again.moves) == (record.sfen, record.moves)
+
+
+def test_headers_names_and_comments_stay_text(tmp_path):
+    text = (
+        CSA.replace("PI\n", "$手合割:角落ち\n$変化:1手\nPI\n")
+        .replace("角交換", "a\u20281 投了")
+        .replace("の人", "\u00a2")
+    )
+    record, again = written_back(tmp_path, text)
+    assert (again.sfen, again.moves, again.names) == (record.sfen, record.moves, record.names)
+    assert again.main_line.opening_comments[:2] == ["手合割：角落ち", "変化：1手"]
+    assert again.main_line.steps[2].comments[0] == "a 1 投了"

@@ -135,8 +135,8 @@ def moves_by_cshogi(path, text):
     elif path.suffix in (".kif", ".kifu"):
         games = [cshogi.KIF.Parser.parse_str(text)]
     else:
-        # It knows no variations, and no recapture at the start of a line.
-        games = [cshogi.KI2.Parser.parse_str(text.partition("変化")[0].replace("\n▲同", " ▲同"))]
+        # It knows no variations, and loses its place after the second move of a line.
+        games = [cshogi.KI2.Parser.parse_str(re.sub(" +", "\n", text.partition("変化")[0]))]
     return [list(map(cshogi.move_to_usi, game.moves)) for game in games]
 
 

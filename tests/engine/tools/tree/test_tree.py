@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+from sample_records import CSA, KIF, KIF_PROBLEM
 from support import MATE_IN_ONE, MATED
 
 from cython_ext import Handcrafted, Move, Position
@@ -85,6 +86,8 @@ def test_a_line_too_deep_for_recursion_is_drawn():
         (["uct,TreeBackup=minimax"], "makes no sense"),
         (["--position", "startpos moves 7g7e"], "illegal move 7g7e"),
         (["--position", MATED], "already over"),
+        (["--position", "gone.kif"], "gone.kif: No such file"),
+        (["--ply", "1"], "has 0 moves, fewer than --ply 1"),
         (["--eval", "missing.knet"], "missing.knet"),
         (["--out", "no/such/folder.html"], "a folder that exists"),
     ],
@@ -95,3 +98,15 @@ def test_bad_input_is_named_and_the_old_page_is_kept(draw, out, capsys, argument
     [line] = capsys.readouterr().err.splitlines()
     assert cause in line
     assert out.read_text() == "old"
+
+
+def test_a_folder_of_records_gives_a_page_for_each_that_can_be_read(draw, out, tmp_path, capsys):
+    (folder := tmp_path / "records").mkdir()
+    for name, text in {"a.kif": KIF, "b.csa": CSA.replace("3122GI", "3122KI"), "c.kif": KIF_PROBLEM}.items():
+        (folder / name).write_text(text, "cp932")
+    assert draw("bestfirst", "--simulations", "5", "--position", str(folder)) == 1
+    assert "b.csa, line 14" in capsys.readouterr().err
+    starts = {path.name: data_of(path.read_text("utf-8"))["start"] for path in tmp_path.glob("*.html")}
+    assert {name: start["lastMove"] for name, start in starts.items()} == {"trees-1.html": "4e3d", "trees-3.html": ""}
+    assert draw("bestfirst", str(folder / "a.kif"), "--simulations", "5", "--ply", "2") == 0
+    assert data_of(out.read_text("utf-8"))["start"]["lastMove"] == "3c3d"
