@@ -51,7 +51,7 @@ def our_scores(folder, count):
 
 def their_scores(peer, folder, count):
     lines = [f"setoption name EvalDir value {folder}", "setoption name USI_Hash value 1", "isready"]
-    lines += [f"position sfen {position.sfen()}\neval" for position in islice(walk(), count)]
+    lines += [f"position sfen {position.sfen()}\ne" for position in islice(walk(), count)]
     said = subprocess.check_output([peer], input="\n".join([*lines, "quit\n"]), text=True, errors="replace")
     assert "mismatch" not in said, said[:1000]
     return [int(line.split()[-1]) for line in said.splitlines() if line.startswith("eval = ")]
