@@ -61,9 +61,7 @@ class Bench:
         self._work = work
         self._show = show
         for side, engine in zip(sides, engines, strict=True):
-            declared = {line.split()[2] for line in engine.greet() if line.startswith("option name ")}
-            defaults = {name: value for name, value in _DEFAULT_OPTIONS.items() if name in declared}
-            _configure(engine, {**defaults, **side.options})
+            _set_up(engine, side, engine.greet())
 
     def perft(self) -> Iterator[Measurement]:
         for name, position, depth, leaves in PERFT:
@@ -102,7 +100,8 @@ class Bench:
     def latency(self) -> Iterator[Measurement]:
         rounds = range(self._work.rounds)
         launches = [[_launch_ms(side) for side in self._sides] for _ in self._each("launch", rounds)]
-        yield Measurement("Launch to usiok", "ms", _medians(launches))
+        for step, answer in enumerate(("usiok", "readyok")):
+            yield Measurement(f"Launch to {answer}", "ms", _medians([[ms[step] for ms in row] for row in launches]))
         stops = [[_stop_ms(engine) for engine in self._engines] for _ in self._each("stop", rounds)]
         yield Measurement("stop to bestmove", "ms", _medians(stops))
 
@@ -130,6 +129,12 @@ class Bench:
 SECTIONS = {
     section.__name__: section for section in (Bench.perft, Bench.search, Bench.threads, Bench.latency, Bench.memory)
 }
+
+
+def _set_up(engine: UsiClient, side: Side, greeting: Sequence[str]) -> None:
+    declared = {line.split()[2] for line in greeting if line.startswith("option name ")}
+    defaults = {name: value for name, value in _DEFAULT_OPTIONS.items() if name in declared}
+    _configure(engine, {**defaults, **side.options})
 
 
 def _configure(engine: UsiClient, options: Mapping[str, object]) -> None:
@@ -163,11 +168,13 @@ def _perft_speed(engine: UsiClient, position: str, depth: int, leaves: int) -> f
     return leaves / seconds / 1e6
 
 
-def _launch_ms(side: Side) -> float:
+def _launch_ms(side: Side) -> tuple[float, float]:
+    """To `usiok`, and to `readyok`."""
     began = time.perf_counter()
     with side.start() as engine:
-        engine.greet()
-        return (time.perf_counter() - began) * 1000
+        greeting, greeted = engine.greet(), time.perf_counter()
+        _set_up(engine, side, greeting)
+        return (greeted - began) * 1000, (time.perf_counter() - began) * 1000
 
 
 def _stop_ms(engine: UsiClient) -> float:

@@ -41,7 +41,7 @@ def test_every_section_runs_against_a_peer(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(measure, "PERFT", [("start", "startpos", 3, 25470)])
     assert main([*QUICK, "--against", str(peer), "-p", "USI_Hash=2"]) == 0
     table = capsys.readouterr().out
-    for row in ("Perft, start", "Search, 5 ms", "2 threads ", "Launch to usiok", "stop to bestmove"):
+    for row in ("Perft, start", "Search, 5 ms", "2 threads ", "to usiok", "to readyok", "stop to bestmove"):
         assert re.search(rf"{row}.*(\|\s+[\d,.]+\s*){{3}}\n", table)
 
 
