@@ -8,6 +8,7 @@ import hashlib
 import math
 import struct
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -29,17 +30,17 @@ def noise(label, shape, bound):
 
 def _material(features):
     values = np.zeros(1710, np.int16)
-    for (start, value), (end, _) in zip(_KINDS, _KINDS[1:], strict=False):
+    for (start, value), (end, _) in pairwise(_KINDS):
         middle = (start + end + 1) // 2
         values[start:middle], values[middle:end] = value, -value
-    count = FEATURE_SETS[features].count
+    count = FEATURE_SETS[features].size
     per_king = next((size for size in (1548, 1629, 1710) if count % size == 0), count)
     return np.resize(np.concatenate([values, np.zeros(81, np.int16)])[:per_king], count)
 
 
 def _transformer(shape):
     biases = noise("biases", (shape.width,), 40) - (0 if shape.is_sfnn else 28)
-    weights = noise("weights", (FEATURE_SETS[shape.features].count, shape.width), 7)
+    weights = noise("weights", (FEATURE_SETS[shape.features].size, shape.width), 7)
     # Some go past every clip, and take two bytes of LEB128.
     weights[:, 5::16] *= 12
     biases[0], weights[:, 0] = 64, _material(shape.features)
@@ -86,7 +87,7 @@ def _layers_hash(shape):
 def sane_network(architecture, description=None):
     shape = parse_architecture(architecture)
     features = FEATURE_SETS[shape.features]
-    text = f"Features={_NAMES.get(shape.features, shape.features)}[{features.count}->{shape.width}x2],Network="
+    text = f"Features={_NAMES.get(shape.features, shape.features)}[{features.size}->{shape.width}x2],Network="
     if shape.is_sfnn:
         text = f"ModelType=SFNNWithoutPsqt;{text}{str(shape).upper()}{{LayerStack={shape.stacks}}}"
         hashes = [0x3C203B32 ^ 0x6F50524F * bool(shape.progress), 0x5F134AB8, 0x6333718A]

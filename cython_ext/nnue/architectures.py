@@ -14,7 +14,7 @@ MAX_LAYER = 1024
 
 
 class FeatureSet(NamedTuple):
-    count: int
+    size: int
     hash: int
     numbering: int
     """As in `features.pxd`."""

@@ -52,7 +52,7 @@ def memory_needed(architecture):
     cdef size_t first = padded(architecture.layers[0][1], MOST_LANES), second = padded(architecture.second, MOST_LANES)
     inputs, hidden = (width, 2 * first) if architecture.is_sfnn else (2 * width, first)
     stack = sizeof(LayerStack) + first * (inputs + 4) + second * (hidden + 8) + 4 * 64
-    transformer = 2 * width * (FEATURE_SETS[architecture.features].count + 1)
+    transformer = 2 * width * (FEATURE_SETS[architecture.features].size + 1)
     # The kernels may read a little beyond the last weights.
     return padded(transformer + PROGRESS_BYTES + architecture.stacks * stack + 16 * max(first, second) + 128, HUGE_PAGE)
 
@@ -99,7 +99,7 @@ cdef class LayeredNetwork(Evaluation):
         if not self.pages:
             raise MemoryError(f"{architecture} needs {self.size >> 20} MB of memory, which cannot be had")
         features, width = FEATURE_SETS[architecture.features], padded_width(architecture)
-        cdef int16_t* rows = <int16_t*>self.take(2 * width * (features.count + 1))
+        cdef int16_t* rows = <int16_t*>self.take(2 * width * (features.size + 1))
         set_up_transformer(&self.transformer, features.numbering, width, rows, kernels)
         self.transformer.counts_absent_pieces = True
         self.counts_attacks = architecture.features == "halfkpe9"
@@ -116,7 +116,7 @@ cdef class LayeredNetwork(Evaluation):
 
     def transformer_buffer(self):
         """For the biases and weights as int16, unpadded. They go straight here: a copy could take a gigabyte."""
-        size = 2 * self.architecture.width * (FEATURE_SETS[self.architecture.features].count + 1)
+        size = 2 * self.architecture.width * (FEATURE_SETS[self.architecture.features].size + 1)
         return PyMemoryView_FromMemory(self.pages, size, PyBUF_WRITE)
 
     def progress_buffer(self):
@@ -126,7 +126,7 @@ cdef class LayeredNetwork(Evaluation):
         cdef int16_t* rows = self.transformer.biases
         cdef size_t halves = 2 if self.architecture.is_sfnn else 1
         cdef size_t given = self.architecture.width // halves, wanted = self.transformer.width // halves
-        cdef size_t part = halves * (FEATURE_SETS[self.architecture.features].count + 1)
+        cdef size_t part = halves * (FEATURE_SETS[self.architecture.features].size + 1)
         with nogil:
             while part and given != wanted:
                 part -= 1

@@ -120,7 +120,7 @@ def _identify_classic(
 
 
 def _transformer_bytes(features: str, width: int) -> int:
-    return 2 * width * (FEATURE_SETS[features].count + 1)
+    return 2 * width * (FEATURE_SETS[features].size + 1)
 
 
 def _transformers_with_hash(transformer_hash: int) -> Iterator[tuple[str, int]]:
@@ -169,7 +169,7 @@ def _identify_sfnn(file: BinaryIO, start: int, size: int, description: str, give
     if not (architecture := given or _described_sfnn(description)):
         raise ValueError(f"it is an SFNN of {found}, whose description names no shape: {_quote(description)}")
     source = f"{'EvalArchitecture' if given else 'its description,'} {architecture}"
-    if (width, weights) != (architecture.width, architecture.width * FEATURE_SETS[architecture.features].count):
+    if (width, weights) != (architecture.width, architecture.width * FEATURE_SETS[architecture.features].size):
         raise ValueError(f"it has {found}, unlike {source}")
     check_size(size, file.tell() + _layers_bytes(architecture), f" for {source}")
     return architecture

@@ -51,8 +51,8 @@ class SbkBook:
             if number == _POSITION and isinstance(state, bytes):
                 fields = dict(_fields(state))
                 unreached[identity := _whole(fields.get(_ID, 0))] = state
-                if isinstance(sfen := fields.get(_SFEN), bytes) and sfen:
-                    roots.append((identity, sfen.decode("ascii", "replace").removeprefix("sfen ")))
+                if isinstance(text := fields.get(_SFEN), bytes) and text:
+                    roots.append((identity, text.decode("ascii", "replace").removeprefix("sfen ")))
         roots = roots or [(0, START_SFEN)]
         while roots:
             identity, sfen = roots.pop()

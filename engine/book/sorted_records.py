@@ -1,4 +1,4 @@
-"""A file of equal records, sorted by a key, that is searched on disk. It is opened for each lookup, and never mapped."""
+"""A file of equal records, sorted by a key and searched on disk. It is opened for each lookup, and never mapped."""
 
 from __future__ import annotations
 

@@ -50,8 +50,9 @@ class EvaluationSource(NamedTuple):
 
     def describe(self, evaluation: Evaluation) -> str:
         name = self.name if isinstance(self.name, str) else type(self.name).__name__
-        is_nn_bin = isinstance(evaluation, LayeredNetwork)
-        return f"{name} ({evaluation.architecture}, FV_SCALE {evaluation.fv_scale})" if is_nn_bin else name
+        if isinstance(evaluation, LayeredNetwork):
+            return f"{name} ({evaluation.architecture}, FV_SCALE {evaluation.fv_scale})"
+        return name
 
     def anywhere(self) -> EvaluationSource | None:
         """The same for another process, which may start elsewhere. None for an object, which cannot be sent."""

@@ -74,5 +74,10 @@ class MateResult(NamedTuple):
         return self.lines[0].pv if self.lines else ()
 
     @property
+    def is_shortest(self) -> bool:
+        """Is it proven that no mate is shorter?"""
+        return bool(self.lines) and self.lines[0].bound == "exact"
+
+    @property
     def nodes(self) -> int:
         return self.statistics.nodes

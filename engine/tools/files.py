@@ -6,6 +6,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from engine.tools.terminal import UserError
+
 
 def write_atomically(path: Path, content: bytes, check: Callable[[Path], None] | None = None) -> None:
     """`check` sees the new file before it takes the old one's place, and raises to keep the old one."""
@@ -27,6 +29,14 @@ def write_atomically(path: Path, content: bytes, check: Callable[[Path], None] |
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """So that a long run does not fail at its end."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise UserError(f"cannot write {path}: it must be a file in a folder that exists")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise UserError(f"cannot write {path}: permission denied")
 
 
 def remove_drafts(folder: Path) -> None:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import io
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
+from rich import box
 from rich.console import Console
 from rich.progress import Progress, TextColumn
+from rich.table import Table
 
 from cython_ext import NetworkError
 from engine.system.textfile import TextError
@@ -67,6 +70,17 @@ def say(line: str) -> None:
     """Prints at once. What the terminal's encoding lacks is escaped."""
     encoding = sys.stdout.encoding or "utf-8"
     print(line.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+
+
+def markdown_table(text_columns: Sequence[str], number_columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    table = Table(*text_columns, box=box.MARKDOWN)
+    for heading in number_columns:
+        table.add_column(heading, justify="right")
+    for row in rows:
+        table.add_row(*(cell.replace("|", "\\|") for cell in row))
+    text = io.StringIO()
+    Console(file=text, width=10_000, markup=False, emoji=False, color_system=None).print(table)
+    return text.getvalue().strip()
 
 
 @contextlib.contextmanager

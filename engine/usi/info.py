@@ -37,6 +37,10 @@ def bestmove_lines(result: Result) -> list[str]:
 
 def checkmate_lines(result: MateResult) -> list[str]:
     info = progress_lines(Progress(result.lines, result.statistics)) if result.statistics.seconds else []
+    if result.moves:
+        info.insert(
+            0, f"info string mate in {len(result.moves)}, {'' if result.is_shortest else 'not '}proven shortest"
+        )
     return [*info, f"checkmate {' '.join(map(str, result.moves)) or _NO_MATE[result.status]}"]
 
 

@@ -1,7 +1,7 @@
 # Delayed expansion. Seven drops on one square are nearly always mated in the same way, and counting each makes a
 # distant check look seven times as hard as it is. So each is expanded only when the one before it has lost.
 
-from libc.stdint cimport uint8_t
+from libc.stdint cimport int8_t, uint8_t, uint16_t
 from libc.string cimport memset
 
 from cython_ext.bitboard cimport Bitboard, first, reach
@@ -13,10 +13,16 @@ from cython_ext.pieces cimport (
 )
 from searchers.dfpn._hands cimport has_file_for_pawn
 
+cdef enum:
+    CHECKS_ONLY = -1
+
 cdef struct Candidate:
     move_t move
-    uint8_t next_delayed  # the candidate that waits for this one, or 0
+    uint16_t next_delayed  # the candidate that waits for this one, or 0
     uint8_t delayed
+    int8_t threats  # that the attacker may still make after it, or CHECKS_ONLY
+    int8_t plies  # what it adds to a length
+    uint8_t futile  # an interposition that may not count, or the capture that tests it
 
 
 cdef inline bint should_promote(const Board* board, move_t move) noexcept nogil:
@@ -56,6 +62,6 @@ cdef inline void delay_moves(
             for j in range(i):
                 if moves[j] == moves[i] + PROMOTION:
                     leader = j
-        candidates[i].move, candidates[i].next_delayed, candidates[i].delayed = moves[i], 0, leader >= 0
+        candidates[i] = Candidate(moves[i], 0, leader >= 0, CHECKS_ONLY, 1, False)
         if leader >= 0:
             candidates[leader].next_delayed = i

@@ -6,6 +6,8 @@ longest is followed to the end, and if another now looks longer, that one is fol
 
 from __future__ import annotations
 
+import contextlib
+import time
 from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
@@ -27,20 +29,38 @@ class _Mate(NamedTuple):
         return tuple(line)
 
 
-def mating_lines(prover: Prover, *, shortest: bool, plies: int = LONGEST_MATE) -> Iterator[tuple[Move, ...]]:
-    """No line if there is no mate, or else the first found and, with `shortest`, better ones. Raises Undecided."""
+def mating_lines(
+    prover: Prover, *, seconds_to_shorten: float, plies: int = LONGEST_MATE
+) -> Iterator[tuple[tuple[Move, ...], bool]]:
+    """No line if there is no mate, or else the first found and better ones. Raises Undecided.
+
+    With each comes whether it is proven to be the shortest.
+    """
     if not prover.prove(plies):
         if prover.cut_short:
             raise Undecided
         return
     reader = _Reader(prover, exact=False)
     mate = reader.read(plies)
-    yield mate.line()
-    if shortest:
+    yield mate.line(), mate.plies == 1
+    prover.deadline = time.monotonic() + seconds_to_shorten
+    with contextlib.suppress(Undecided):
         while mate.plies > 1 and prover.prove(mate.plies - 2):
             mate = reader.read(mate.plies - 2)
-            yield mate.line()
-        yield _Reader(prover, exact=True).read(mate.plies).line()
+            yield mate.line(), False
+        yield mate.line(), True
+        yield _Reader(prover, exact=True).read(mate.plies).line(), True
+
+
+@contextlib.contextmanager
+def played(prover: Prover, *moves: Move) -> Iterator[None]:
+    for move in moves:
+        prover.push(move)
+    try:
+        yield
+    finally:
+        for _ in moves:
+            prover.pop()
 
 
 class _Reader:
@@ -68,7 +88,7 @@ class _Reader:
             return
         check, plies = self._check(plies)
         prover.push(check)
-        bounds = {evasion: self._bound_after(evasion, plies - 2) for evasion in prover.evasions()}
+        bounds = {evasion: self._bound_after(evasion, plies - 2) for evasion in prover.defences()}
         followed: dict[Move, _Mate] = {}
         while bounds and (evasion := max(bounds, key=lambda move: (bounds[move], move in followed))) not in followed:
             prover.push(evasion)

@@ -18,7 +18,7 @@ cdef struct Result:
     uint32_t number[2]  # roughly how many leaves a PROOF and a DISPROOF still need; 0 when it is complete
     Hand hand  # the attacker's proof hand, the least that mates, or disproof hand, the greatest that fails
     uint16_t plies  # there is a mate within this many, or none within this many, which may be FOREVER
-    uint16_t cycle  # the earliest ply of the path that a failure relies on
+    uint16_t cycle  # the earliest ply of the path that the result relies on
     bint pawn_barred  # a failure has met a pawn drop that was illegal because it mates
 
 

@@ -7,7 +7,7 @@ from libc.stdint cimport int64_t, uint64_t
 from cython_ext.board cimport HISTORY_BUCKETS, Board
 from cython_ext.intrinsics cimport atomic_load, atomic_store, scale_down
 from cython_ext.pieces cimport Hand, hand_covers
-from searchers.dfpn._proof_numbers cimport NO_CYCLE, Result, disproven
+from searchers.dfpn._proof_numbers cimport NO_CYCLE, PROOF, Result, disproven, proven
 from searchers.dfpn._table cimport REPETITIONS_PER_BUCKET, Table
 
 
@@ -36,15 +36,18 @@ cdef inline int64_t* repetition_slot(const Table* table, uint64_t path) noexcept
     return &table.repetitions[scale_down(path, table.size * REPETITIONS_PER_BUCKET)]
 
 
-cdef inline void store_repetition(const Table* table, uint64_t path, const Result* failure) noexcept nogil:
-    cdef uint64_t data = <uint64_t>failure.pawn_barred << 28 | <uint64_t>failure.cycle << 16 | failure.plies
-    atomic_store(repetition_slot(table, path), <int64_t>(path << 29 | data))
+cdef inline void store_repetition(const Table* table, uint64_t path, const Result* result) noexcept nogil:
+    """A proof relies on the path only where the defender checks perpetually."""
+    cdef uint64_t flags = (result.number[PROOF] == 0) << 1 | result.pawn_barred
+    atomic_store(repetition_slot(table, path), <int64_t>(path << 30 | flags << 28 | result.cycle << 16 | result.plies))
 
 
 cdef inline void probe_repetition(
     const Table* table, uint64_t path, Hand hand, int remaining, Result* result
 ) noexcept nogil:
     cdef uint64_t word = atomic_load(repetition_slot(table, path))
-    if word >> 29 << 29 == path << 29 and <int>(word & 0xFFFF) >= remaining:
-        result[0] = disproven(hand, word & 0xFFFF, word >> 16 & 0xFFF)
-        result.pawn_barred = word >> 28 & 1
+    cdef int plies = word & 0xFFFF
+    cdef bint is_proof = word >> 29 & 1
+    if word >> 30 << 30 == path << 30 and (plies <= remaining if is_proof else plies >= remaining):
+        result[0] = proven(hand, plies) if is_proof else disproven(hand, plies, NO_CYCLE)
+        result.cycle, result.pawn_barred = word >> 16 & 0xFFF, word >> 28 & 1

@@ -5,13 +5,17 @@ The path is an array and the search a loop, so a long mate needs no stack.
 
 from libc.stdint cimport uint64_t
 
-from cython_ext.board cimport make, plies_played, unmake
+from cython_ext.board cimport plies_played
+from cython_ext.pieces cimport PASS
+from searchers.dfpn._delayed_expansion cimport CHECKS_ONLY, Candidate
 from searchers.dfpn._double_counting cimport find_double_count, pack_parent_move
-from searchers.dfpn._expansion cimport expand, resolve_child, update_node
-from searchers.dfpn._node cimport Child, move_of
+from searchers.dfpn._expansion cimport expand, make_any, resolve_child, unmake_any, update_node
+from searchers.dfpn._futile cimport give_back, undo_give_back
+from searchers.dfpn._node cimport Child, remaining_after
 from searchers.dfpn._proof_numbers cimport DISPROOF, INFINITE_NUMBER, NO_CYCLE, PROOF, is_solved
 from searchers.dfpn._repetition cimport path_key, store_repetition
 from searchers.dfpn._table cimport DISPROVEN, OPEN, PROVEN, Entry, store
+from searchers.dfpn._threats cimport threats_key
 from searchers.thread cimport count_node, stopped
 
 
@@ -40,16 +44,20 @@ cdef inline void raise_thresholds(Node* node) noexcept nogil:
 
 cdef inline void descend(Path* path, Node* node, Meter* meter) noexcept nogil:
     cdef const Child* child = node.best
+    cdef const Candidate* candidate = &node.candidates[child.index]
     cdef Node* below = node + 1
     below.board_key, below.hand, below.merged = child.board_key, child.hand, child.merged
     below.path = path_key(node.path, child.board_key, child.hand)
-    below.aim, below.ply, below.remaining = node.aim ^ 1, node.ply + 1, node.remaining - 1
+    below.aim, below.ply, below.remaining = node.aim ^ 1, node.ply + 1, remaining_after(node, candidate)
+    below.threats, below.after_interposition = candidate.threats, candidate.futile and node.aim == DISPROOF
     below.candidates, below.children = node.candidates + node.total, node.children + node.open
     below.nodes_before = meter.nodes
     below.tca = node.tca
     node.tca = False
     set_thresholds(node, below)
-    make(&path.board, move_of(node, child))
+    make_any(&path.board, candidate.move)
+    if candidate.futile and node.aim == PROOF:
+        give_back(&path.board)
     count_node(meter)
     expand(path, below)
     if is_solved(&below.result):
@@ -57,7 +65,7 @@ cdef inline void descend(Path* path, Node* node, Meter* meter) noexcept nogil:
     below.tca &= child.hit
     if below.tca:
         raise_thresholds(below)
-    if is_below_thresholds(below):
+    if is_below_thresholds(below) and below.threats == CHECKS_ONLY:
         find_double_count(path, below)
 
 
@@ -74,6 +82,8 @@ cdef inline void store_node(Path* path, const Node* node, const Meter* meter) no
     entry.board_key, entry.hand, entry.plies, entry.state = node.board_key, node.hand, node.ply, OPEN
     entry.number[PROOF], entry.number[DISPROOF] = node.result.number[PROOF], node.result.number[DISPROOF]
     entry.parent_move = pack_parent_move(path.board.now.move, path.board.now.moved, path.board.now.captured)
+    if path.board.now.move == PASS:
+        entry.parent_move = 0
     entry.merged = node.merged
     entry.flag = node.result.cycle != NO_CYCLE
     if entry.flag:
@@ -89,7 +99,9 @@ cdef inline void ascend(Path* path, Node* node, const Meter* meter) noexcept nog
     """From the node below back to `node`."""
     cdef Child* child = node.best
     store_node(path, node + 1, meter)
-    unmake(&path.board)
+    if node.candidates[child.index].futile and node.aim == PROOF:
+        undo_give_back(&path.board)
+    unmake_any(&path.board)
     child.result, child.merged, child.hit = node[1].result, node[1].merged, True
     if not resolve_child(path, node, child):
         node.open -= 1
@@ -97,12 +109,14 @@ cdef inline void ascend(Path* path, Node* node, const Meter* meter) noexcept nog
     update_node(path, node)
 
 
-cdef const Node* search(Path* path, Meter* meter, int plies, int64_t last_node) noexcept nogil:
+cdef const Node* search(Path* path, Meter* meter, int plies, int threats, int64_t last_node) noexcept nogil:
     path.first_ply = plies_played(&path.board)
     cdef Node* root = &path.nodes[path.first_ply]
-    root.board_key, root.hand = path.board.now.board_key, path.board.now.hand
+    root.aim, root.threats, root.after_interposition = path.first_ply % 2, threats, False
+    root.board_key = path.board.now.board_key ^ threats_key(threats)
+    root.hand = path.board.hands[path.board.turn ^ root.aim]
     root.path = path_key(path.first_ply, root.board_key, root.hand)
-    root.aim, root.ply, root.remaining, root.merged, root.tca = PROOF, path.first_ply, plies, 0, False
+    root.ply, root.remaining, root.merged, root.tca = path.first_ply, plies, 0, False
     root.candidates, root.children = path.nodes[0].candidates, path.nodes[0].children
     root.threshold[PROOF] = root.threshold[DISPROOF] = INFINITE_NUMBER
     expand(path, root)

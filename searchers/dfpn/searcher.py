@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 
 from cython_ext import Move
 from searchers.contract import Searcher
@@ -10,16 +11,22 @@ from searchers.dfpn._line import mating_lines
 from searchers.dfpn._prover import Prover, Undecided
 from searchers.dfpn._table import ProofTable
 from searchers.limits import MATE, Line
-from searchers.options import Check
+from searchers.options import Check, Spin
 from searchers.thread import SearchThread
 
 
 class MateSearcher(Searcher):
-    """It plays no games, so it is not registered. What it finds is in `best` and `disproven`, at any moment."""
+    """It plays no games, so it is not registered. What it finds is in `best` and `disproven`, at any moment.
+
+    The score of a mate that may not be the shortest is a lower bound.
+    """
 
     # With a blank in it, no plug-in can have this name.
     name = "mate solver"
-    options = (Check("ShortestMate", False, about="`go mate` searches on for the shortest mate."),)
+    options = (
+        Check("ShortestMate", False, about="`go mate` searches on for the shortest mate, while it has time."),
+        Spin("MateShorteningTime", 2000, 0, 3_600_000, about="In ms. Otherwise it shortens its first mate this long."),
+    )
     _hash_parts = 64
 
     def init(self) -> None:
@@ -45,8 +52,9 @@ class MateSearcher(Searcher):
         prover = self._provers[thread.thread_id] = self._provers.get(thread.thread_id) or Prover(self._table)
         with prover.set_up(thread.root_pos, None, thread), contextlib.suppress(Undecided):
             line: tuple[Move, ...] = ()
-            for line in mating_lines(prover, shortest=self.settings["ShortestMate"]):
-                if not self.best or len(line) <= len(self.best.pv):
-                    self.best = Line(line, MATE - len(line), len(line))
+            seconds = math.inf if self.settings["ShortestMate"] else self.settings["MateShorteningTime"] / 1000
+            for line, is_shortest in mating_lines(prover, seconds_to_shorten=seconds):
+                found = Line(line, MATE - len(line), len(line), bound="exact" if is_shortest else "lower")
+                self.best = max(found, self.best or found, key=lambda best: (best.score, best.bound == "exact"))
             self.disproven = not line
             prover.stop_all()

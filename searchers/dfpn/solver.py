@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from operator import index
 from typing import NamedTuple
 
@@ -40,7 +41,7 @@ class MateSolver:
         mate, line = None, tuple[Move, ...]()
         with self._prover.set_up(position, nodes, thread), contextlib.suppress(Undecided):
             self._table.reset(shared=False)
-            for found in mating_lines(self._prover, shortest=shortest, plies=plies):
+            for found, _ in mating_lines(self._prover, seconds_to_shorten=math.inf if shortest else 0, plies=plies):
                 mate, line = True, found
             mate = bool(line)
         return Solution(mate, line, self._prover.nodes)

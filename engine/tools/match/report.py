@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import io
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import fmean
-
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
 from engine.tools.match.ratings import Sprt, ratings
 from engine.tools.match.results import Results, loser_of, scores
 from engine.tools.match.schedule import Pairing
 from engine.tools.score import Score
+from engine.tools.terminal import markdown_table
 
 
 def report(names: Sequence[str], pairs: Sequence[Pairing], results: Results, sprt: Sprt | None) -> str:
@@ -42,7 +38,7 @@ def _pairings(names: Sequence[str], pairs: Sequence[Pairing], table: Mapping[Pai
         rows.append(
             [names[second], names[first], *map(str, score), f"{score.share:.1%}", f"{score.elo():+.0f}", score.interval]
         )
-    return _markdown(["Player", "Against"], ["Won", "Lost", "Drawn", "Score", "Elo", "95% interval"], rows)
+    return markdown_table(["Player", "Against"], ["Won", "Lost", "Drawn", "Score", "Elo", "95% interval"], rows)
 
 
 def _cross_table(names: Sequence[str], table: Mapping[Pairing, Score]) -> str:
@@ -54,7 +50,7 @@ def _cross_table(names: Sequence[str], table: Mapping[Pairing, Score]) -> str:
         number_columns += ["Elo", "95% interval"]
         for row, (elo, margin) in zip(rows, ratings(len(names), table), strict=True):
             row += [f"{round(elo):+}", f"{elo - margin:+.0f} to {elo + margin:+.0f}"] if margin else ["0", ""]
-    return _markdown(["No.", "Player"], number_columns, rows)
+    return markdown_table(["No.", "Player"], number_columns, rows)
 
 
 def _points(score: Score | None) -> str:
@@ -84,14 +80,3 @@ def _move_times(names: Sequence[str], results: Results) -> str:
                 times[player].append(mean)
     means = (f"{name} {fmean(times[player] or [0]):.0f}" for player, name in enumerate(names))
     return f"Milliseconds a move: {'; '.join(means)}."
-
-
-def _markdown(text_columns: Sequence[str], number_columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    table = Table(*text_columns, box=box.MARKDOWN)
-    for heading in number_columns:
-        table.add_column(heading, justify="right")
-    for row in rows:
-        table.add_row(*(cell.replace("|", "\\|") for cell in row))
-    text = io.StringIO()
-    Console(file=text, width=10_000, markup=False, emoji=False, color_system=None).print(table)
-    return text.getvalue().strip()

@@ -12,7 +12,7 @@ from typing import cast
 from cython_ext import Move, Position
 from engine.core.evaluations import SHIPPED, open_evaluation
 from engine.tools.engines import open_engine, raise_first
-from engine.tools.files import write_atomically
+from engine.tools.files import check_writable, write_atomically
 from engine.tools.player_spec import parse_player_spec
 from engine.tools.terminal import UserError, bar, complain, number, run
 from engine.tools.tree.page import NamedTree, page
@@ -49,8 +49,7 @@ def _write_pages(flags: argparse.Namespace) -> None:
     # A record is welcome among the searchers too.
     paths = [text for text in flags.searchers if parse_player_spec(text).target not in PRESETS and os.path.exists(text)]
     mixes = [_read_mix(text) for text in [text for text in flags.searchers if text not in paths] or PRESETS]
-    if not flags.out.parent.is_dir() or flags.out.is_dir():
-        raise UserError(f"cannot write {flags.out}: it must be a file in a folder that exists")
+    check_writable(flags.out)
     sources = paths + [flags.position] * (not paths or flags.position != "startpos")
     roots = [root for source in sources for root in read_roots(source, flags.ply)]
     for index, root in enumerate(roots, 1):

@@ -4,12 +4,6 @@ const WIDTH = 260, LEFT = 24, MARGIN = 9;
 const TICKS = [0, 1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 500, 1000];
 const [WHITE_LEADS, EVEN, BLACK_LEADS] = [[217, 84, 30], [168, 168, 160], [31, 98, 196]];
 
-function shape(tag, attributes) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  return made;
-}
-
 // The nodes of each ply, left to right. Children stay under their parent, so that no branches cross.
 function layersOf(root) {
   const layers = [];
@@ -37,12 +31,12 @@ function commonScale(trees, height) {
   };
 }
 
-function place(layers, scale) {
+function place({ layers, view }, scale) {
   layers.forEach((layer, ply) => {
     layer.forEach((node, index) => {
       const across = index / Math.max(1, layer.length - 1) - 0.5;
-      node.x = (LEFT + WIDTH - MARGIN) / 2 + across * scale.span(layer.length);
-      node.y = scale.y(ply);
+      node.x = view.x + view.zoom * ((LEFT + WIDTH - MARGIN) / 2 + across * scale.span(layer.length));
+      node.y = view.y + view.zoom * scale.y(ply);
     });
   });
 }
@@ -58,22 +52,22 @@ function pathThrough(nodes) {
   return `M${nodes.map(({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`).join("L")}`;
 }
 
-function drawTree(tree, scale) {
-  place(tree.layers, scale);
-  const picture = shape("svg", { viewBox: `0 0 ${WIDTH} ${scale.height}`, role: "img", "aria-label": tree.name });
+// A zoom moves the nodes apart, and leaves their size.
+function drawTree(tree, picture, scale) {
+  place(tree, scale);
+  const ticks = TICKS.filter((ply) => ply <= scale.deepest);
   const weight = (node) => Math.sqrt(node.visits / Math.max(1, tree.root.visits));
   const thinFirst = [...tree.nodes].sort((one, other) => one.visits - other.visits);
-  picture.append(...TICKS.filter((ply) => ply <= scale.deepest).flatMap((ply) => drawTick(ply, scale.y(ply))));
+  picture.replaceChildren(...ticks.flatMap((ply) => drawTick(ply, tree.view.y + tree.view.zoom * scale.y(ply))));
   picture.append(...thinFirst.filter((node) => node.parent).map((node) => drawBranch(node, weight(node))));
   tree.trail = picture.appendChild(shape("path", { class: "trail" }));
   picture.append(shape("path", { class: "best", d: pathThrough(tree.mainLine) }));
   picture.append(...thinFirst.map((node) => drawNode(node, weight(node))));
   tree.ring = picture.appendChild(shape("circle", { class: "ring" }));
-  return picture;
 }
 
 function drawTick(ply, y) {
-  const label = Object.assign(shape("text", { x: LEFT - 7, y }), { textContent: ply || "ply" });
+  const label = shape("text", { x: LEFT - 7, y }, ply || "ply");
   return [shape("path", { class: "rule", d: `M${LEFT - 4} ${y}H${WIDTH}` }), label];
 }
 
@@ -102,8 +96,12 @@ function markLine(tree, moves) {
   for (const [name, value] of Object.entries(ring)) tree.ring.setAttribute(name, value);
 }
 
+function pointIn(picture, event) {
+  return new DOMPoint(event.clientX, event.clientY).matrixTransform(picture.getScreenCTM().inverse());
+}
+
 function nodeNearest(tree, picture, event) {
-  const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(picture.getScreenCTM().inverse());
+  const { x, y } = pointIn(picture, event);
   const distance = (node) => Math.hypot(node.x - x, node.y - y);
   return tree.nodes.reduce((nearest, node) => (distance(node) < distance(nearest) ? node : nearest));
 }

@@ -39,7 +39,13 @@ function withTooltip(made, title) {
 }
 
 function panelOf(tree, scale) {
-  const [panel, picture, best] = [element("section"), drawTree(tree, scale), tree.root.children[0]];
+  const [panel, best] = [element("section"), tree.root.children[0]];
+  const picture = shape("svg", { viewBox: `0 0 ${WIDTH} ${scale.height}`, role: "img", "aria-label": tree.name });
+  tree.view = zoomable(picture, () => {
+    drawTree(tree, picture, scale);
+    show(shown, isHeld);
+  });
+  drawTree(tree, picture, scale);
   const mainLine = namesOf(tree.mainLine.slice(1));
   panel.append(
     withTooltip(element("h2", tree.name), tree.name),
@@ -53,7 +59,7 @@ function panelOf(tree, scale) {
   picture.addEventListener("pointermove", (event) => isHeld || show(nodeNearest(tree, picture, event)));
   picture.addEventListener("click", (event) => {
     const node = nodeNearest(tree, picture, event);
-    show(node, !(isHeld && node === shown));
+    if (!tree.view.wasDragged) show(node, !(isHeld && node === shown));
   });
   return panel;
 }

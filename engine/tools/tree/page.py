@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
-from string import Template
 from typing import NamedTuple
 
-from cython_ext import Color, Position
-from cython_ext.japanese import PIECES, spoken_name
-from cython_ext.notation import SQUARE_TEXT
+from cython_ext import Position
+from cython_ext.japanese import spoken_name
+from engine.tools.pages import assemble, diagram
 from searchers.tree import Branch, Growth, Mix
 
 
@@ -24,27 +21,10 @@ def page(position: Position, trees: Sequence[NamedTree], caption: str, branches:
     data = {
         "caption": caption,
         "branches": branches,
-        "kanji": PIECES,
-        "start": _diagram(position),
+        "start": diagram(position),
         "trees": [_tree(tree, position) for tree in trees],
     }
-    # Without a `<`, no text in the data can end its script element.
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    script = "\n".join(map(_asset, ["board.js", "drawing.js", "page.js"]))
-    return Template(_asset("page.html")).substitute(style=_asset("page.css"), data=text, script=script)
-
-
-def _asset(name: str) -> str:
-    return files(__package__).joinpath(name).read_text("utf-8")
-
-
-def _diagram(position: Position) -> dict[str, object]:
-    return {
-        "pieces": {square: piece for square in SQUARE_TEXT if (piece := position.piece_at(square))},
-        "hands": [position.hand(side) for side in Color],
-        "turn": position.turn,
-        "lastMove": "".join(map(str, position.moves[-1:])),
-    }
+    return assemble("engine.tools.tree", ["drawing.js", "zoom.js", "page.js"], data)
 
 
 def _tree(tree: NamedTree, position: Position) -> dict[str, object]:

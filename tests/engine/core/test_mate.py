@@ -56,13 +56,21 @@ def test_a_long_mate_on_threads(launch, threads):
 
 
 def test_the_shortest_mate_so_far_is_the_answer_when_the_limit_comes(gui):
+    gui.configure({"MateShorteningTime": 0})
     first = mate(gui, f"sfen {LONG_MATE}")
+    assert first[-3].endswith(", not proven shortest") and " lowerbound " in first[-2]
     nodes = int(first[-2].partition(" nodes ")[2].split()[0])
     gui.configure({"ShortestMate": True})
     cut_short, shortest = (mate(gui, f"sfen {LONG_MATE}", f"infinite nodes {n}")[-1] for n in (nodes + 10, 300_000))
     assert cut_short == first[-1]
     assert len(shortest) < len(cut_short)
     assert_mates(LONG_MATE, shortest.split()[1:])
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_the_first_mate_is_shortened_by_default(launch, threads):
+    lines = mate(launch().start(Threads=threads), "sfen 5+P1k1/9/5+rB2/9/9/9/9/9/9 b RPb4g4s4n4l16p 1")
+    assert (len(lines[-1].split()[1:]), lines[-3]) == (7, "info string mate in 7, proven shortest")
 
 
 def test_bad_input_gets_one_error_and_one_answer(gui):

@@ -7,7 +7,6 @@ from support import bestmoves, errors, legal_moves
 from cython_ext import NetworkError, Position, load_network
 from engine import Engine
 from engine.core.evaluations import EvaluationSource
-from searchers import Limits, Line, Searcher
 
 SHAPE = "kp_32x2_8_32"
 # One more move of the king repeats the position.

@@ -49,6 +49,6 @@ def test_a_full_table_gives_up_what_was_cheapest(sfen):
     table = ProofTable(37_000)  # a thousand entries
     prover = Prover(table)
     with prover.set_up(Position(sfen), 2_000_000, None):
-        assert_mates(sfen, next(mating_lines(prover, shortest=False)))
+        assert_mates(sfen, next(mating_lines(prover, seconds_to_shorten=0))[0])
     assert prover.nodes > 2 * 1000
     assert table.hashfull() > 600

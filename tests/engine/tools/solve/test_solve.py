@@ -1,3 +1,4 @@
+import json
 import sys
 
 import pytest
@@ -34,7 +35,7 @@ def test_a_file_reads_the_same_however_it_is_saved(capsys, tmp_path, raw):
 def test_a_bad_problem_is_named_and_the_rest_are_solved(capsys, tmp_path):
     (tmp_path / "problems").write_text(f"\n9/9 b - 1\n{MATE_IN_THREE}\n")
     status, out, err = solve(capsys, tmp_path / "problems")
-    assert (status, out.startswith("line 3: mate in 3"), "error: line 2: " in err) == (1, True, True)
+    assert (status, out.startswith("line 3: mate in 3"), "problems, line 2: " in err) == (1, True, True)
 
 
 def test_a_missing_file(capsys, tmp_path):
@@ -57,3 +58,34 @@ def test_a_huge_file_is_refused_by_its_size(capsys, tmp_path):
         file.truncate(8 << 30)
     status, _, err = solve(capsys, tmp_path / "huge")
     assert (status, "larger than the limit of 256 MB" in err) == (1, True)
+
+
+def solved(capsys, *arguments):
+    return [json.loads(line) for line in solve(capsys, *arguments, "--json")[1].splitlines()]
+
+
+def test_the_shared_problems_have_their_composers_lengths(capsys, shared_data):
+    answers = solved(capsys, shared_data / "problems" / "tsume")
+    assert [(len(each["moves"]), each["shortest"], each["holds"]) for each in answers] == [
+        (plies, True, True) for plies in (1, 3) for _ in range(10)
+    ]
+
+
+def test_futile_interpositions_count_only_if_asked(capsys):
+    problem = "8k/7pp/9/9/9/9/9/9/R8 b 3p 1"
+    assert solve(capsys, problem)[1:] == ("mate in 1: 9i9a+\n", "  proven shortest\n")
+    assert len(solved(capsys, problem, "--count-futile")[0]["moves"]) > 1
+
+
+def test_cooks(capsys):
+    [sound] = solved(capsys, MATE_IN_THREE, "--cooks")
+    assert (sound["cooks"], sound["all_cooks"]) == ([], True)
+    [cooked] = solved(capsys, "6B2/5pk1b/7P1/5R3/9/9/9/9/9 b Gr3g4s4n4l16p 1", "--cooks")
+    assert cooked["cooks"] and all(cook["move"] != cooked["moves"][cook["ply"] - 1] for cook in cooked["cooks"])
+
+
+def test_hisshi_a_mate_and_neither(capsys):
+    answers = solved(capsys, "--hisshi", "7k1/9/5S3/6+P2/9/9/9/9/9 b - 1", MATE_IN_THREE, "startpos")
+    assert [(each["status"], len(each["moves"])) for each in answers] == [("hisshi", 3), ("mate", 3), ("none", 0)]
+    assert answers[0]["threats"] == 2
+    assert solve(capsys, "--hisshi", "7k1/9/5S3/6+P2/9/9/9/9/9 b - 1", "--threats", "1")[1] == "no hisshi\n"

@@ -1,8 +1,5 @@
 """The page in headless Chromium, under a real pointer and keyboard."""
 
-import os
-import shutil
-
 import pytest
 from support import MATE_IN_ONE
 
@@ -10,12 +7,6 @@ from cython_ext import Position
 from cython_ext.japanese import PIECES
 from engine.tools.tree import main
 
-BROWSER, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
-pytestmark = pytest.mark.skipif(
-    not ((BROWSER and DRIVER) or os.environ.get("CI")), reason="chromium and chromedriver are not on PATH"
-)
-
-OFFLINE = "--disable-quic --disable-background-networking --disable-component-update --disable-sync --no-first-run"
 SQUARES = [f"{file}{rank}" for rank in "abcdefghi" for file in range(9, 0, -1)]
 EXCHANGE = ["7g7f", "3c3d", "8h2b+"]
 
@@ -60,24 +51,6 @@ class Page:
         from selenium.webdriver import Keys
 
         self.actions().send_keys(getattr(Keys, key)).perform()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from selenium import webdriver
-
-    assert BROWSER and DRIVER, "CI needs chromium and chromedriver on PATH"
-    options = webdriver.ChromeOptions()
-    options.binary_location = BROWSER
-    options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
-    # Chromium's sandbox refuses to run as root.
-    as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-    for flag in ["--headless", "--disable-gpu", "--window-size=1400,1000", *OFFLINE.split(), *as_root]:
-        options.add_argument(flag)
-    # Chromium does not start under a sanitizer's preloaded runtime.
-    service = webdriver.ChromeService(DRIVER, env={**os.environ, "LD_PRELOAD": ""})
-    with webdriver.Chrome(options, service) as browser:
-        yield browser
 
 
 @pytest.fixture
@@ -152,3 +125,23 @@ def test_a_mate_by_a_drop_is_shown_as_proven(open_page):
     assert page.text("facts").endswith("proven win for Black")
     assert (page.board()["5b"], page.text("black-hand")) == (("金", False), "▲ なし")
     assert page.all("svg polygon")
+
+
+def test_the_wheel_zooms_a_drag_pans_and_a_double_click_shows_it_whole(open_page):
+    from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
+
+    page = open_page("bestfirst")
+    [picture] = page.all("svg")
+
+    def spread_and_root():
+        return page.browser.execute_script("const [a, b] = trees[0].mainLine; return [b.y - a.y, a.x]")
+
+    whole = spread_and_root()
+    page.actions().scroll_from_origin(ScrollOrigin.from_element(picture), 0, -400).perform()
+    zoomed = spread_and_root()
+    assert zoomed[0] > 2 * whole[0]
+    page.actions().drag_and_drop_by_offset(picture, 40, 0).perform()
+    assert spread_and_root()[0] == pytest.approx(zoomed[0]) and spread_and_root()[1] > zoomed[1] + 5
+    assert "held" not in page.text("title")
+    page.actions().double_click(picture).perform()
+    assert spread_and_root() == pytest.approx(whole)

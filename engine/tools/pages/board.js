@@ -1,9 +1,16 @@
-// The board of a node: the start with the node's moves played on it. Pieces and moves are USI's text.
+// A board: a start with moves played on it. Pieces and moves are USI's text.
 
 const SIDE_MARKS = ["▲", "△"];
 
 function element(tag, text = "", className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+function shape(tag, attributes, text = "") {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.textContent = text;
+  return made;
 }
 
 function diagramAfter(start, moves) {
@@ -28,14 +35,16 @@ function play(diagram, move) {
   diagram.lastMove = move;
 }
 
-function showDiagram(diagram, kanji) {
-  const files = [..."987654321"];
+function showDiagram(diagram, kanji, { flipped = false, rankNames = "一二三四五六七八九" } = {}) {
+  const inOrder = (items) => (flipped ? [...items].reverse() : [...items]);
+  const files = inOrder("987654321");
   const cells = [...files, ""].map((file) => element("div", file, "edge"));
-  [..."abcdefghi"].forEach((rank, row) => {
+  inOrder("abcdefghi").forEach((rank, row) => {
     cells.push(...files.map((file) => squareCell(diagram, file + rank, kanji)));
-    cells.push(element("div", "一二三四五六七八九"[row], "edge"));
+    cells.push(element("div", inOrder(rankNames)[row], "edge"));
   });
   document.getElementById("board").replaceChildren(...cells);
+  document.getElementById("board").classList.toggle("flipped", flipped);
   ["black-hand", "white-hand"].forEach((id, side) => {
     document.getElementById(id).textContent = `${SIDE_MARKS[side]} ${handText(diagram.hands[side], kanji)}`;
   });
