@@ -36,7 +36,7 @@ def main() -> None:
         engines = [
             stack.enter_context(UsiClient(*start)) for start in ((KODACHI, CHECKOUT), ([str(peer)], peer.parent))
         ]
-        for engine, options in zip(engines, ([], flags.peer_option), strict=True):
+        for engine, options in zip(engines, ([("MateShorteningTime", "0")], flags.peer_option), strict=True):
             engine.greet()
             engine.configure({"USI_Hash": flags.hash, "Threads": 1, **dict(options)})
         print("line  Kodachi     peer")

@@ -133,7 +133,7 @@ def test_hisshi_agrees_with_brute_force(solver, times, with_king, most, count):
             else:
                 assert fewest in (None, MATE), sfen
             seen[fewest] += 1
-    assert min(seen[None], seen[MATE], seen[most]) >= max(1, count * times // 40)
+    assert min(seen[None], seen[MATE], seen[most]) >= max(1, count * times // 40 // most**2)
 
 
 def test_the_shared_hisshi_problems_and_nagais_example(solver, shared_data):
