@@ -74,7 +74,7 @@ cdef inline void add_defences(const Board* board, Node* node) noexcept nogil:
     for i in range(legal_moves(board, moves, True)):
         checks = is_check(board, moves[i])
         added = add_candidate(node, moves[i], node.threats if node.threats or checks else CHECKS_ONLY, 1)
-        chain = target_of(moves[i]) if distance(target_of(moves[i]), king) <= 2 or in_check(board) else NO_SQUARE
+        chain = target_of(moves[i]) if distance(target_of(moves[i]), king) <= 1 or in_check(board) else NO_SQUARE
         if is_drop(moves[i]) or chain == NO_SQUARE and not is_capture(board, moves[i]):
             if last_of_chain[chain]:
                 added.delayed, node.candidates[last_of_chain[chain] - 1].next_delayed = True, node.total - 1
@@ -101,7 +101,7 @@ cdef inline Result estimate_in_order_two(const Board* board, const Node* node, C
     if node.aim == DISPROOF:
         estimate = estimate_evasion(board, move)
         if not (in_check(board) or is_capture(board, move) or origin_of(move) == king):
-            estimate.number[DISPROOF] += LEAF * away
+            estimate.number[DISPROOF] += 8 * LEAF * away
     elif is_check(board, move):
         estimate = estimate_check(board, move)
         estimate.number[PROOF] *= 1 if candidate.threats == CHECKS_ONLY else 4
