@@ -47,6 +47,16 @@ class Ending(Enum):
     MOVE_LIMIT = "move limit"
 
 
+class Repetition(Enum):
+    """For the side to move. A perpetual check loses; the last two are the same board with more or less in hand."""
+
+    DRAW = "draw"
+    WIN = "win"
+    LOSS = "loss"
+    SUPERIOR_HAND = "superior hand"
+    INFERIOR_HAND = "inferior hand"
+
+
 class Outcome(NamedTuple):
     """`winner` is None for a draw."""
 

@@ -38,6 +38,16 @@ def spoken_name(position: Position, move: Move) -> str:
     return name[:-4].removesuffix("成") + (_which(position, move, rivals) if rivals else "") + ending
 
 
+def ki2_name(position: Position, move: Move) -> str:
+    """`spoken_name` behind its side's mark. A drop says 打 only where a piece on the board could make the move too."""
+    name = spoken_name(position, move)
+    if move.drop:
+        others = [other for other in position.legal_moves() if other.to_square == move.to_square and not other.drop]
+        if position.moved_piece(move) not in map(position.moved_piece, others):
+            name = name.removesuffix("打")
+    return "▲△"[position.turn] + name
+
+
 def _which(position: Position, move: Move, rivals: list[str]) -> str:
     """By the rules of the Japan Shogi Association: the motion if that is enough, else the side, else both."""
     target = str(move.to_square)

@@ -4,17 +4,16 @@ Both have the turn in one bit and each king's square in seven. Then come the oth
 that are out of the game, which make up exactly 256 bits. Bits are written from the lowest.
 """
 
-from libc.stdint cimport uint8_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
-from cython_ext.board cimport Board
+from cython_ext.board cimport begin, place
 from cython_ext.pieces cimport (
-    EMPTY, GOLD, KING, NO_SQUARE, PAWN, PIECES, PROMOTED, SQUARES, hand_count, hand_kind, kind_of, piece_of,
+    EMPTY, GOLD, KING, NO_SQUARE, PAWN, PIECES, PROMOTED, SQUARES, Hand, hand_count, hand_kind, kind_of, one_in_hand,
+    piece_of,
 )
-from cython_ext.position cimport Position
 
-from cython_ext import notation
-from cython_ext.game import NotationError
+cdef enum:
+    BITS = 8 * PACKED_BYTES
 
 cdef struct Code:
     int bits
@@ -23,6 +22,9 @@ cdef struct Code:
 cdef struct Codes:
     Code on_board[PIECES]
     Code off_board[3][8]  # [Black's hand, White's, out of the game][kind]
+    # The reverse, by the next eight bits. In these, `bits` is an index into the arrays above.
+    Code piece_from[256]
+    Code place_from[256]
 
 cdef int[7] HAND_ORDER = [1, 2, 3, 4, 7, 5, 6]
 cdef int[8] IN_A_SET = [0, 18, 4, 4, 4, 2, 2, 4]
@@ -32,6 +34,15 @@ cdef Codes[2] FORMATS  # [is_hcp]
 cdef Code code_of(str digits):
     """In the order in which they are written."""
     return Code(int(digits[::-1], 2), len(digits))
+
+
+cdef void invert(const Code* codes, int count, Code* decoded) noexcept:
+    cdef int ahead, i
+    for ahead in range(256):
+        decoded[ahead] = Code(PAWN, BITS)
+        for i in range(count):
+            if codes[i].length and ahead & ((1 << codes[i].length) - 1) == codes[i].bits:
+                decoded[ahead] = Code(i, codes[i].length)
 
 
 cdef fill_codes(Codes* codes, bint is_hcp, on_board, in_hand, absent):
@@ -45,6 +56,8 @@ cdef fill_codes(Codes* codes, bint is_hcp, on_board, in_hand, absent):
                 codes.on_board[piece_of(side, kind + PROMOTED * promoted)] = code_of(on_board[kind - 1] + flags)
             codes.off_board[side][kind] = code_of(f"{in_hand[kind - 1]}{side}")
         codes.off_board[2][kind] = code_of(absent[kind - 1])
+    invert(codes.on_board, PIECES, codes.piece_from)
+    invert(<Code*>codes.off_board, 3 * 8, codes.place_from)
 
 
 fill_codes(
@@ -68,15 +81,14 @@ cdef inline int put(uint8_t* data, int at, Code code) noexcept nogil:
     return at + code.length
 
 
-def pack(Position position not None, bint is_hcp=False):
-    """Raises ValueError for a position without both kings, which would take more than 32 bytes."""
-    cdef const Board* board = &position.board
+cdef bint pack_board(const Board* board, uint8_t* packed, bint is_hcp) noexcept nogil:
     cdef const Codes* codes = &FORMATS[is_hcp]
-    cdef uint8_t[40] data
-    cdef int[8] left = IN_A_SET
+    cdef uint8_t[PACKED_BYTES + 8] data
+    cdef int[8] left
     cdef int square, side, kind, held, at
     if board.king[0] == NO_SQUARE or board.king[1] == NO_SQUARE:
-        raise ValueError("only a position with both kings can be packed")
+        return False
+    memcpy(left, IN_A_SET, sizeof(left))
     memset(data, 0, sizeof(data))
     at = put(data, 0, Code(board.turn | board.king[0] << 1 | board.king[1] << 8, 15))
     for square in range(SQUARES):
@@ -89,34 +101,52 @@ def pack(Position position not None, bint is_hcp=False):
             left[kind] -= held
             for _ in range(held):
                 at = put(data, at, codes.off_board[side][kind])
-    return <bytes>data[:32]
+    memcpy(packed, data, PACKED_BYTES)
+    return True
 
 
-cdef int take(const uint8_t* data, int* at, const Code* codes, int count) except -1:
-    """The number of the code that comes next."""
-    cdef int i, ahead = (data[at[0] // 8] | data[at[0] // 8 + 1] << 8) >> at[0] % 8
-    for i in range(count):
-        if codes[i].length and ahead & ((1 << codes[i].length) - 1) == codes[i].bits and at[0] + codes[i].length <= 256:
-            at[0] += codes[i].length
-            return i
-    raise NotationError("these bytes are no packed position")
+cdef inline int take(const uint8_t* data, int* at, const Code* decoded) noexcept nogil:
+    """What the next code stands for. Bits that are no code lead past the end."""
+    cdef unsigned start = at[0]
+    cdef const Code* found = &decoded[(data[start // 8] | data[start // 8 + 1] << 8) >> start % 8 & 255]
+    at[0] += found.length
+    return found.bits
 
 
-def unpack(packed, bint is_hcp=False, int move_number=1):
-    """Raises NotationError."""
-    cdef bytes data = bytes(packed) + b"\0\0"
+cdef bint unpack_board(Board* board, const uint8_t* packed, bint is_hcp) noexcept nogil:
     cdef const Codes* codes = &FORMATS[is_hcp]
-    cdef int square, number, at = 15
-    if len(data) != 34:
-        raise NotationError(f"a packed position has 32 bytes, not {len(data) - 2}")
-    kings = {data[0] >> 1: piece_of(0, KING), data[1] & 127: piece_of(1, KING)}
-    if len(kings) < 2 or max(kings) >= SQUARES:
-        raise NotationError("these bytes are no packed position")
-    pieces, hands = [], ({}, {}, {})
+    cdef uint8_t[PACKED_BYTES + 2] data
+    cdef uint8_t[SQUARES] pieces
+    cdef int[8] counts
+    cdef Hand[3] hands
+    cdef int square, kind, found, at = 15, black_king = packed[0] >> 1, white_king = packed[1] & 127
+    if black_king >= SQUARES or white_king >= SQUARES or black_king == white_king:
+        return False
+    memcpy(data, packed, PACKED_BYTES)
+    data[PACKED_BYTES] = data[PACKED_BYTES + 1] = 0
+    memset(counts, 0, sizeof(counts))
+    memset(hands, 0, sizeof(hands))
+    pieces[black_king], pieces[white_king] = piece_of(0, KING), piece_of(1, KING)
     for square in range(SQUARES):
-        pieces.append(kings.get(square) or take(data, &at, codes.on_board, PIECES))
-    while at < 256:
-        number = take(data, &at, &codes.off_board[0][0], 24)
-        letter = notation.PIECE_TEXT[number % 8]
-        hands[number // 8][letter] = hands[number // 8].get(letter, 0) + 1
-    return Position(notation.sfen_text(notation.Diagram(pieces, data[0] & 1, hands[:2], max(1, move_number))))
+        if square != black_king and square != white_king:
+            pieces[square] = take(data, &at, codes.piece_from)
+            counts[hand_kind(pieces[square])] += 1
+            if at > BITS:
+                return False
+    while at < BITS:
+        found = take(data, &at, codes.place_from)
+        hands[found // 8] += one_in_hand(found % 8)
+        counts[found % 8] += 1
+    for kind in range(PAWN, GOLD + 1):
+        if counts[kind] != IN_A_SET[kind] or at != BITS:
+            return False
+
+    board.occupied = board.side[0] = board.side[1] = 0
+    memset(board.movers, 0, sizeof(board.movers))
+    memset(board.piece_on, 0, sizeof(board.piece_on))
+    for square in range(SQUARES):
+        if pieces[square]:
+            place(board, pieces[square], square)
+    board.hands[0], board.hands[1], board.turn = hands[0], hands[1], packed[0] & 1
+    begin(board)
+    return True

@@ -22,6 +22,7 @@ _TOOLS = {
     "learn": "play, train, test and promote networks, without end",
     "selfplay": "play games for a network to learn from",
     "train": "train a network on those games",
+    "export": "write those games as PSV or hcpe positions, for other trainers",
     "generation": "play, train, and keep the new network if it wins its match",
     "tune": "tune alpha-beta's constants by its own games",
     "train-policy": "train the move policy on those games",

@@ -4,6 +4,7 @@ from searchers.contract import Searcher
 from searchers.direct import Analysis, analyse
 from searchers.limits import MATE, Limits, Line
 from searchers.options import Check, Combo, Filename, Option, Spin, String
+from searchers.subsearch import Subsearcher
 from searchers.thread import SearchThread
 
 __all__ = [
@@ -19,5 +20,6 @@ __all__ = [
     "Searcher",
     "Spin",
     "String",
+    "Subsearcher",
     "analyse",
 ]

@@ -1,4 +1,4 @@
-"""Which searchers there are: the built-in ones, and plug-ins from a folder and from entry points."""
+"""Which searchers there are: the built-in ones, and plug-ins, which may bring evaluations too."""
 
 from __future__ import annotations
 
@@ -12,16 +12,19 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from cython_ext import Evaluation
 from searchers.alphabeta import AlphaBeta
 from searchers.contract import Searcher
 from searchers.minimax import Minimax
 from searchers.options import Option, _is_word
+from searchers.policy import Policy, WithPolicy
 from searchers.random_mover import RandomMover
 from searchers.tds.searcher import TdsDepthFirstUct, TdsUct
 from searchers.tree.presets import TREE_SEARCHERS
 from searchers.tree.searcher import TreeSearcher
 
 BUILT_IN: tuple[type[Searcher], ...] = (AlphaBeta, Minimax, RandomMover, *TREE_SEARCHERS, TdsUct, TdsDepthFirstUct)
+_BUILT_IN_EVALUATIONS = ("shipped", "handcrafted")
 _ENTRY_POINT_GROUP = "kodachi.searchers"
 
 
@@ -31,6 +34,8 @@ class Registry:
     def __init__(self, reserved: Iterable[str] = ()) -> None:
         self.classes: dict[str, type[Searcher]] = {}
         self.options: dict[str, Option] = {}
+        self.evaluations: dict[str, type[Evaluation]] = {}
+        """The plug-ins', by name in lower case."""
         self._reserved = {name.lower() for name in reserved}
         for searcher in BUILT_IN:
             self.add(searcher)
@@ -51,6 +56,15 @@ class Registry:
                 raise ValueError(f"the option name {option.name} is taken")
         self.options = options
         self.classes[searcher.name] = searcher
+
+    def add_evaluation(self, evaluation: type[Evaluation]) -> None:
+        if not _is_word(name := evaluation.name):
+            raise ValueError(f"an evaluation's name is one ASCII word, not {name!r}")
+        if name.lower() in (*_BUILT_IN_EVALUATIONS, *self.evaluations):
+            raise ValueError(f"the evaluation name {name} is taken")
+        if evaluation.evaluate is Evaluation.evaluate and evaluation.evaluator is Evaluation.evaluator:
+            raise ValueError(f"evaluation {name} has no method evaluate")
+        self.evaluations[name.lower()] = evaluation
 
     def remove_plug_in(self, name: str) -> None:
         if name in self.classes and self.classes[name] not in BUILT_IN:
@@ -86,27 +100,44 @@ def hash_parts(searcher: type[Searcher]) -> int:
     return searcher._hash_parts
 
 
+def running_hook(searcher: Searcher | None) -> tuple[str, bool] | None:
+    """The name of the user's hook that it is in, and whether that seems to hang."""
+    return searcher._running_hook() if searcher else None
+
+
+def give_policy(searcher: Searcher, policy: Policy | Callable[..., Any] | None) -> None:
+    """Before `clear`: what `PolicyFile` names, or None for the shipped policy."""
+    if isinstance(searcher, WithPolicy) and isinstance(policy, Policy):
+        searcher._move_policy = policy
+    elif isinstance(searcher, WithPolicy) and callable(policy):
+        searcher._model = policy
+
+
+def runs_model(searcher: Searcher) -> bool:
+    return isinstance(searcher, WithPolicy) and searcher._runs_model
+
+
 class PlugIn(NamedTuple):
     """A plug-in that has been found. Its code first runs in `load`."""
 
     source: str
     fetch: Callable[[], object]
 
-    def load(self) -> list[type[Searcher]]:
-        """The class that an entry point names, or every named searcher that a module defines."""
+    def load(self) -> list[type[Searcher] | type[Evaluation]]:
+        """The class that an entry point names, or every named searcher and evaluation that a module defines."""
         found = self.fetch()
         if isinstance(found, ModuleType):
             candidates = [item for item in vars(found).values() if _is_defined_in(found, item)]
         else:
             candidates = [found]
-        searchers = [
+        classes = [
             item
             for item in candidates
-            if isinstance(item, type) and issubclass(item, Searcher) and "name" in vars(item)
+            if isinstance(item, type) and issubclass(item, Searcher | Evaluation) and "name" in vars(item)
         ]
-        if not searchers:
-            raise ValueError("it defines no Searcher subclass with a name")
-        return list(dict.fromkeys(searchers))
+        if not classes:
+            raise ValueError("it defines no Searcher or Evaluation subclass with a name")
+        return list(dict.fromkeys(classes))
 
 
 def plug_ins_in(folder: Path, read_source: Callable[[Path], str | bytes] = Path.read_bytes) -> Iterator[PlugIn]:

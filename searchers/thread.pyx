@@ -2,16 +2,34 @@
 
 cimport cython
 
-from cython_ext.intrinsics cimport release_fence
+from cython_ext.intrinsics cimport acquire_fence, release_fence
 from cython_ext.position cimport Move
 
 from operator import index
 
+from cython_ext.evaluator import raise_fault, watch
 from searchers.limits import MATE, Line
+
+# Each search that is running inside another, with that other.
+cdef dict outer_searches = {}
 
 
 cdef int64_t limit_in_microseconds(milliseconds) except -1:
     return 0 if milliseconds is None else max(1, min(int(milliseconds * 1000), 1 << 62))
+
+
+cdef list nested_in(_Search search):
+    return [inner for inner, outer in list(outer_searches.items()) if outer is search]
+
+
+cdef void keep_within(_Search inner, _Search outer) noexcept:
+    """Cut the inner search's time to what the outer has left, and stop it if that is stopped."""
+    cdef int64_t allowed = atomic_load(&outer.budget.maximum), own = inner.budget.maximum
+    cdef int64_t left = max(1, allowed + outer.budget.clock_start - inner.budget.clock_start)
+    if allowed:
+        atomic_store(&inner.budget.maximum, min(left, own or left))
+    if atomic_load(&outer.budget.stop):
+        atomic_store(&inner.budget.stop, 1)
 
 
 def _checked(line):
@@ -58,9 +76,19 @@ cdef class _Search:
         atomic_store(&self.budget.optimum, limit_in_microseconds(optimum_ms))
         atomic_store(&self.budget.maximum, limit_in_microseconds(maximum_ms))
         self.limits = self.limits._replace(optimum_ms=optimum_ms, maximum_ms=maximum_ms)
+        for inner in nested_in(self):
+            keep_within(inner, self)
 
     def stop(self):
         atomic_store(&self.budget.stop, 1)
+        for inner in nested_in(self):
+            inner.stop()
+
+    def _stop_if_late(self):
+        cdef int64_t maximum = atomic_load(&self.budget.maximum)
+        acquire_fence()
+        if maximum and microseconds() - atomic_load(&self.budget.clock_start) >= maximum:
+            atomic_store(&self.budget.stop, 1)
 
     @property
     def nodes(self):
@@ -106,6 +134,7 @@ cdef class SearchThread:
         self.root_moves = list(search.root_moves)
         self.table = search.table
         self.evaluator = search.evaluation.checked_evaluator()
+        watch(self.evaluator, search._stop_if_late, search.stop)
 
     @property
     def limits(self):
@@ -138,6 +167,7 @@ cdef class SearchThread:
         """Give this thread's best lines so far, best first. The MainThread's reach the GUI."""
         if not lines:
             raise TypeError("report takes at least one Line")
+        raise_fault(self.evaluator)
         lines = tuple([_checked(line) for line in lines])
         poll(&self.meter)
         self.search.reports[self.thread_id] = lines
@@ -148,6 +178,21 @@ cdef class SearchThread:
         """Show a line of text to the user, with the next progress report. A GUI gets it as `info string`."""
         if self.search.on_report is not None:
             self.search.on_report(str(text))
+
+    def _run_nested(self, _Search inner not None, think):
+        """Call `think` on another search, which spends this one's time and nodes."""
+        cdef Budget* outer = self.meter.budget
+        outer_searches[inner] = self.search
+        try:
+            poll(&self.meter)
+            if outer.node_limit:
+                left = max(1, outer.node_limit - atomic_load(&outer.nodes))
+                inner.budget.node_limit = min(left, inner.budget.node_limit or left)
+            keep_within(inner, self.search)
+            return think(inner.thread(0))
+        finally:
+            del outer_searches[inner]
+            self.count_nodes(inner.nodes)
 
     def start_workers(self):
         """Have every other thread run the searcher's `search`."""

@@ -6,10 +6,12 @@ cimport cython_ext.mate as mate
 cimport cython_ext.movegen as movegen
 cimport cython_ext.score as score
 from cython_ext.board cimport Board, key_after
-from cython_ext.pieces cimport MAX_MOVES, move_t
+from cython_ext.evaluator cimport Evaluation, Evaluator
+from cython_ext.pieces cimport MAX_MOVES, PAWN, hand_count, move_t
 from cython_ext.position cimport Move, Position, wrap_move
 from searchers.tree._nodes cimport Edge, Node, edges_of
 from searchers.tree._selection cimport select_by_ucb1
+from searchers.tree.hooks cimport SelectionHook
 
 
 def generate(Position position not None, stage, bint thorough=True):
@@ -60,3 +62,22 @@ def ucb1_choice(edges, virtual_losses, float c):
         node.visits += visits
         node.virtual_loss += virtual_loss
     return select_by_ucb1(node, c, NULL) - edges_of(node)
+
+
+cdef class FewestVisits(SelectionHook):
+    cdef void score(self, const Node* node, int ply, float progress, double* scores) noexcept nogil:  # no-cython-lint
+        cdef int i
+        for i in range(node.count):
+            scores[i] = -edges_of(node)[i].visits
+
+
+cdef class PawnsInHand(Evaluator):
+    cdef int raw_score(self, const Board* board) noexcept nogil:
+        return 100 * (hand_count(board.hands[board.turn], PAWN) - hand_count(board.hands[board.turn ^ 1], PAWN))
+
+
+cdef class Pawns(Evaluation):
+    name = "pawns"
+
+    def evaluator(self):
+        return PawnsInHand()

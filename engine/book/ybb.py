@@ -7,7 +7,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from cython_ext.notation import yaneuraou_move_text
-from cython_ext.packing import pack
 from engine.book.sorted_records import SortedRecords, read_at
 from engine.book.syntax import BookError, BookMove, Key
 
@@ -38,7 +37,7 @@ class YbbBook:
         with self._path.open("rb") as file:
             return [
                 BookMove(yaneuraou_move_text(move), "", score, sum(depth), 1)
-                for _, offset, _, moves in self._index.find(file, pack(key.position()))
+                for _, offset, _, moves in self._index.find(file, key.position().pack())
                 for move, score, *depth in self._move.iter_unpack(
                     read_at(file, self._moves_start + offset, moves * self._move.size)
                 )

@@ -8,7 +8,9 @@ from functools import partial
 from engine.cluster import launch, protocol
 from engine.cluster.job import MpiJob
 from engine.cluster.remote import RemoteSearcher
+from engine.core.evaluation_faults import is_plug_in
 from engine.core.jobs import Job, JobThread
+from engine.core.plugins import plug_in_folder
 from engine.core.ranks import RankConfiguration
 from engine.core.results import Message, Notify
 from engine.core.task import Wait
@@ -97,6 +99,8 @@ class MpiCluster:
     def _configure(self, job: MpiJob, configuration: RankConfiguration) -> None:
         job.idle.wait()
         command = {"do": "set up", "settings": configuration.settings, "game": configuration.game}
+        if is_plug_in(configuration.evaluation):
+            command["plug-ins"] = str(plug_in_folder())
         checks: dict[str, object] = {
             "version": protocol.version(),
             "network": protocol.fingerprint(configuration.evaluation),

@@ -5,13 +5,17 @@ from __future__ import annotations
 import contextlib
 import json
 import random
+import sys
 import zlib
 from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import engine
 from cython_ext import EnteringKingRule, Evaluation, Move, Position, Rules
+from cython_ext.evaluator import name_of
+from engine.core.evaluation_faults import is_plug_in
 from engine.system.paths import CHECKOUT
 from searchers import Line
 from searchers.policy import files as policy
@@ -73,7 +77,14 @@ def policy_fingerprint() -> int:
 
 
 def fingerprint(evaluation: Evaluation) -> int:
-    """Of the scores along one random game. It tells what is loaded, whatever has since become of the file."""
+    """Of the scores along one random game. It tells what is loaded, whatever has since become of the file.
+
+    A plug-in's scores may be random, and its code may hang, so that is known by its name and its Python source.
+    """
+    if is_plug_in(evaluation):
+        source = Path(getattr(sys.modules.get(type(evaluation).__module__), "__file__", None) or "")
+        lines = source.read_bytes().split() if source.suffix == ".py" and source.is_file() else []
+        return zlib.crc32(b" ".join([name_of(evaluation).encode(), *lines]))
     position, rng, evaluator, checksum = Position(), random.Random(0), evaluation.evaluator(), 0
     while position.move_number <= _SAMPLE_PLIES and (moves := position.legal_moves()):
         position.push(moves[int(rng.random() * len(moves))])

@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
 
-from cython_ext import Move
+from cython_ext import Evaluation, Move
 from engine.cluster import protocol
 from engine.cluster.communicator import RankCommunicator
 from engine.cluster.protocol import Message
 from engine.core.clock import NEVER
 from engine.core.engine import Engine
+from engine.core.plugins import load_plug_ins, set_up_seconds
 from searchers import Limits, Line
 from searchers.communicator import polling
 from searchers.search import SharedState
+
+
+@cache
+def _evaluations_in(folder: str) -> tuple[Mapping[str, type[Evaluation]], list[str]]:
+    """A rank loads plug-ins only for this. Like the engine, it does so once."""
+    faults: list[str] = []
+    return load_plug_ins(faults.append, set_up_seconds(faults.append) / 2, Path(folder)).evaluations, faults
 
 
 class RankEngine:
@@ -44,14 +54,22 @@ class RankEngine:
             return [f"it runs version {protocol.version()}, and the engine {command['version']}"]
         if command["policy"] != protocol.policy_fingerprint():
             return ["its policy file differs from the engine's"]
-        for name, value in command["settings"].items():
+        settings = dict(command["settings"])
+        if folder := command.get("plug-ins"):
+            with polling(self._communicator.drain):
+                evaluations, faults = _evaluations_in(folder)
+            if not (evaluation := evaluations.get(settings["EvalFile"].lower())):
+                return ["; ".join([f"it finds no evaluation {settings['EvalFile']} in {folder}", *faults])]
+            settings["EvalFile"] = evaluation
+        for name, value in settings.items():
             self._engine.set_option(name, value)
         new_game, self._game = command["game"] != self._game, command["game"]
         # The heartbeat must go on meanwhile.
         with polling(self._communicator.drain):
             errors = self._engine.prepare(new_game=new_game, searcher_seconds=NEVER)
         if not errors and command["network"] != protocol.fingerprint(self._engine.evaluation):
-            return [f"its network {command['settings']['EvalFile']} differs from the engine's"]
+            kind = "evaluation" if folder else "network"
+            return [f"its {kind} {command['settings']['EvalFile']} differs from the engine's"]
         return errors
 
     def _search(self, command: Message) -> Sequence[str]:

@@ -42,7 +42,7 @@ class Answer:
             # Like the nodes, the depth tells how far the level has looked.
             lines = [line._replace(depth=own_line.depth) for line in lines]
         resigns = lines[0].score <= -max(1, self._settings["ResignValue"]) and lines[0].bound != "lower"
-        if lines[0].bound != "exact" and state.runs_built_in:
+        if lines[0].bound != "exact" and state.runs_built_in and state.evaluation is state.safe_evaluation:
             # Some clients cannot read a bound in the last line. With the table as it is, a whole line is cheap.
             whole = state.quick_search.run(self._position, [move], state.evaluation, limits, table=state.ready_table)
             lines = [*self._checked(whole, nodes), *lines[1:]]
@@ -69,7 +69,7 @@ class Answer:
     def _true_lines(self, moves: Sequence[Move], limits: Limits, played: Move | None) -> list[Line]:
         """By the Engine's own search. It announces no mate that the player, a level or a searcher, has not seen."""
         state = self._state
-        found = state.quick_search.run(self._position, moves, state.evaluation, limits)
+        found = state.quick_search.run(self._position, moves, state.safe_evaluation, limits)
         completed = state.mates.completed(self._position, found, None, _QUICK_NODES)
         return [
             whole

@@ -11,13 +11,15 @@ from types import MappingProxyType
 from typing import Any
 
 from cython_ext import Evaluation, Move, Position, Rules
+from cython_ext.evaluator import GuardedEvaluation
 from engine.core import root
 from engine.core.clock import now
+from engine.core.evaluation_faults import call_plug_in
 from engine.core.jobs import describe
 from engine.core.limits import GoLimits, go_limits
 from engine.core.mate_task import MateTask
 from engine.core.options import Options, Settings, settings_for
-from engine.core.plugins import load_searchers, set_up_seconds
+from engine.core.plugins import load_plug_ins, set_up_seconds
 from engine.core.ranks import ClusterFactory
 from engine.core.results import MateResult, Message, Notify, Progress, Result
 from engine.core.runner import TaskRunner
@@ -45,7 +47,7 @@ class Engine:
     searcher's code. Callbacks run on that thread, and must return promptly; `on_message` may run on others too.
 
     `options` and any further keywords go to `configure`. Without `on_message`, messages go to `logging`. `plugins`
-    says whether to load searchers from the plug-in folder and entry points. `Ranks` needs a `cluster`.
+    says whether to load the plug-ins of the folder and the entry points. `Ranks` needs a `cluster`.
     """
 
     def __init__(
@@ -60,8 +62,8 @@ class Engine:
         runner = self._runner = TaskRunner(on_message)
         faults = [fault] if (fault := shipped_policy_fault()) else []
         self._set_up_seconds = set_up_seconds(faults.append)
-        self._options = Options(load_searchers(faults.append, self._set_up_seconds / 2) if plugins else None)
-        self._state = EngineState(self._options, runner.notify, runner.wakeup.set, cluster)
+        self._options = Options(load_plug_ins(faults.append, self._set_up_seconds / 2) if plugins else None)
+        self._state = EngineState(self._options, runner.notify, runner.wakeup.set, cluster, self._set_up_seconds)
         for number, fault in enumerate(faults):
             runner.report(fault)
             self.remind(f"launch-{number}", fault)
@@ -158,7 +160,7 @@ class Engine:
             task.position,
             limits,
             state.table,
-            state.skill.evaluation(state.evaluation),
+            state.evaluation_for_search(),
             root_moves=task.moves_to_search(),
             workers=workers,
             on_lines=task.note_lines,
@@ -176,7 +178,9 @@ class Engine:
         task.attach(shared)
         job = state.pool.main.start_thinking(think, shared, workers, task.returned.append)
         task.wait(job)  # meanwhile it reports progress, and watches the deadline
-        if failure := job.failure or workers.failure:
+        if state.report_evaluation():
+            task.returned.clear()
+        elif failure := job.failure or workers.failure:
             state.report_searcher(f"raised {failure}")
 
     def _give_up(self, task: Task) -> None:
@@ -266,7 +270,7 @@ class Engine:
                 if state.searcher and state.pool and state.table:
                     state.searcher.clear()
                     workers = state.pool.workers_for(state.searcher, on_clock=False)
-                    shared = new_search(task.position, task.limits, state.table, state.evaluation, workers=workers)
+                    shared = new_search(task.position, task.limits, state.table, state.safe_evaluation, workers=workers)
                     self._think(task, state.searcher.think, shared, workers)
         self._last_result = result = task.result()._replace(errors=tuple(task.errors))
         return result
@@ -313,7 +317,7 @@ class Engine:
                 position,
                 limits,
                 state.table,
-                state.evaluation,
+                state.evaluation_for_search(),
                 root_moves=root_moves,
                 workers=workers,
                 on_lines=on_lines,
@@ -328,7 +332,7 @@ class Engine:
     # Options and set-up.
 
     def configure(self, options: Mapping[str, Any] | None = None, **more_options: Any) -> None:
-        """Sets options by name, in any case. `Searcher` also takes a class, and `EvalFile` an `Evaluation`.
+        """Sets options by name, in any case. `Searcher` and `EvalFile` also take a class, and the latter an instance.
 
         Raises ValueError, and sets none, for an unknown name or a bad value. Unless a search is running it then makes
         the table, the threads and the evaluation, and does the same for any that cannot be had.
@@ -409,6 +413,11 @@ class Engine:
     def evaluation(self) -> Evaluation:
         """The one that the last set-up loaded."""
         return self._state.evaluation
+
+    def raw_score(self, position: Position) -> int:
+        """By that evaluation, in its own units. Raises ValueError if it is a plug-in's, and fails."""
+        guard = GuardedEvaluation(self.evaluation)
+        return call_plug_in(guard.inner, lambda: guard.evaluator().raw(position), self._set_up_seconds)
 
     @property
     def searcher(self) -> Searcher | None:

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cython_ext import Evaluation, Handcrafted, NetworkError, load_network
+from cython_ext.evaluator import name_of
 from cython_ext.nnue.files import read_network
 from cython_ext.nnue.layered_network import LayeredNetwork
+from engine.core.evaluation_faults import call_plug_in
 from engine.system.memory import can_be_had
 from engine.system.paths import beside_launcher
 from engine.system.textfile import TextError, read_lines
@@ -23,10 +25,31 @@ FV_SCALE = Spin("FV_SCALE", 16, 1, 128, about="Divides an `nn.bin`'s output. At 
 _FV_SCALE_LINE = re.compile(r"(?i)(?:option\s+name\s+FV_SCALE\s.*?\bdefault\s+|FV_SCALE\b[\s=]*)(\S*)")
 
 
+Choice = str | Evaluation | type[Evaluation]
+"""What `EvalFile` takes."""
+
+
+class PlugInEvaluations(NamedTuple):
+    """Their classes by name in lower case, and how long one call of their code may take."""
+
+    classes: Mapping[str, type[Evaluation]]
+    seconds: float
+
+    def resolve(self, choice: Choice) -> str | Evaluation:
+        """A new instance, if `choice` is a class or names one. Raises NetworkError."""
+        found = self.classes.get(choice.lower(), choice) if isinstance(choice, str) else choice
+        return call_plug_in(found, found, self.seconds) if isinstance(found, type) else found
+
+    def explain(self, error: NetworkError) -> str:
+        """A name that is misspelt has been taken for a file's."""
+        is_missing = self.classes and str(error).endswith("no such file")
+        return f"{error}, and the plug-ins' evaluations are {', '.join(self.classes)}" if is_missing else str(error)
+
+
 class EvaluationSource(NamedTuple):
     """The values of those options."""
 
-    EvalFile: str | Evaluation = SHIPPED
+    EvalFile: Choice = SHIPPED
     EvalDir: str = ""
     FV_SCALE: int = 16
     EvalArchitecture: str = ""
@@ -36,7 +59,7 @@ class EvaluationSource(NamedTuple):
         return cls(*(settings[name] for name in cls._fields))
 
     @property
-    def name(self) -> str | Evaluation:
+    def name(self) -> Choice:
         """`EvalDir` names the network unless `EvalFile` does, and is the first place to look for that."""
         file, folder = self.EvalFile or SHIPPED, "" if self.EvalDir == "<internal>" else self.EvalDir
         if not (folder and isinstance(file, str)) or file.lower() == HANDCRAFTED:
@@ -45,20 +68,20 @@ class EvaluationSource(NamedTuple):
             return str(Path(folder, "nn.bin"))
         return str(Path(folder, file)) if beside_launcher(str(Path(folder, file))).exists() else file
 
-    def open(self) -> Evaluation:
-        return open_evaluation(self.name, beside_launcher, self.FV_SCALE, self.EvalArchitecture)
+    def open(self, plug_ins: PlugInEvaluations = PlugInEvaluations({}, 0)) -> Evaluation:  # noqa: B008
+        return open_evaluation(plug_ins.resolve(self.name), beside_launcher, self.FV_SCALE, self.EvalArchitecture)
 
     def describe(self, evaluation: Evaluation) -> str:
-        name = self.name if isinstance(self.name, str) else type(self.name).__name__
+        name = self.name if isinstance(self.name, str) else name_of(self.name)
         if isinstance(evaluation, LayeredNetwork):
             return f"{name} ({evaluation.architecture}, FV_SCALE {evaluation.fv_scale})"
         return name
 
-    def anywhere(self) -> EvaluationSource | None:
+    def anywhere(self, plug_ins: PlugInEvaluations) -> EvaluationSource | None:
         """The same for another process, which may start elsewhere. None for an object, which cannot be sent."""
         if not isinstance(name := self.name, str):
             return None
-        is_word = name.lower() in (HANDCRAFTED, SHIPPED)
+        is_word = name.lower() in (HANDCRAFTED, SHIPPED, *plug_ins.classes)
         return self._replace(EvalFile=name if is_word else str(beside_launcher(name)), EvalDir="")
 
 

@@ -42,10 +42,15 @@ _OWN = (
     Check("USI_Ponder", False, about="Tells the GUI whether to send `go ponder`. The engine ponders only then."),
     Spin("MultiPV", 1, 1, 600, about="Lines to show."),
     Spin("SkillLevel", FULL_STRENGTH, 0, FULL_STRENGTH, about="A [level](levels.md); 20 is full strength."),
-    Filename("EvalFile", SHIPPED, about="Or `handcrafted`, a [network](networks.md), or a folder with an `nn.bin`."),
+    Filename(
+        "EvalFile",
+        SHIPPED,
+        about="Or `handcrafted`, a [network](networks.md), a folder with an `nn.bin`, or a [plug-in](evaluations.md).",
+    ),
     Filename("EvalDir", about="A folder whose `nn.bin` replaces `shipped`, and in which another `EvalFile` may be."),
     FV_SCALE,
     _Architecture("EvalArchitecture", about="The [shape](networks.md#shapes) of an `nn.bin` that does not name it."),
+    Filename("PolicyFile", SHIPPED, about="Or a `.kpolicy`, or for `puct` an [`.onnx` model](puct.md#a-model-file)."),
     Check("USI_OwnBook", True, about="Whether to use `BookFile`."),
     Filename("BookFile", about="An [opening book](books.md); `no_book` is none too."),
     Filename("BookDir", about="The folder at which a relative `BookFile` starts."),
@@ -84,6 +89,7 @@ _OWN = (
 MEANING_OF_SCORES = (
     "Searcher",
     *EvaluationSource._fields,
+    "PolicyFile",
     "DrawValueBlack",
     "DrawValueWhite",
     "EnteringKingRule",
@@ -136,13 +142,19 @@ class Options:
                 continue
             if option.name == "Searcher" and isinstance(value, type) and issubclass(value, Searcher):
                 values[option.name] = self._register(value)
-            elif option.name == "EvalFile" and isinstance(value, Evaluation):
+            elif option.name == "EvalFile" and self._is_evaluation(value):
                 values[option.name] = value
             else:
                 text = "" if value is None else value.name if isinstance(value, Enum) else str(value)
                 is_here = in_working_directory and isinstance(option, Filename) and os.path.exists(text)
                 values[option.name] = option.parse(os.path.abspath(text) if is_here else text)
         return values
+
+    def _is_evaluation(self, value: object) -> bool:
+        """An instance, a class, or a plug-in's name, which no file in the working directory may hide."""
+        if isinstance(value, str):
+            return value.lower() in self.registry.evaluations
+        return issubclass(value if isinstance(value, type) else type(value), Evaluation)
 
     def _register(self, searcher: type[Searcher]) -> str:
         if searcher not in self.registry.classes.values():

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from cython_ext import Evaluation
 from engine.core.clock import now
 from engine.core.jobs import JobThread, describe
 from engine.core.options import RESERVED_NAMES
@@ -20,7 +21,7 @@ _SET_UP_SECONDS = 10
 
 
 def set_up_seconds(report: Callable[[str], object]) -> float:
-    """How long a searcher's `init` and `clear` may take in `prepare`. Imports get half as long."""
+    """For a searcher's `init` and `clear` in `prepare`, and for any one call of an evaluation. Imports get half."""
     text = os.environ.get("KODACHI_PLUGIN_SECONDS") or str(_SET_UP_SECONDS)
     if text.isdecimal() and len(text) < 6 and int(text) > 0:
         return int(text)
@@ -28,10 +29,10 @@ def set_up_seconds(report: Callable[[str], object]) -> float:
     return _SET_UP_SECONDS
 
 
-def load_searchers(report: Callable[[str], object], seconds: float) -> Registry:
+def load_plug_ins(report: Callable[[str], object], seconds: float, folder: Path | None = None) -> Registry:
     """Imports all plug-ins side by side, for at most `seconds`. One that fails is reported and skipped."""
     registry = Registry(RESERVED_NAMES)
-    imports = [_Import(plug_in) for plug_in in _find_plug_ins(report)]
+    imports = [_Import(plug_in) for plug_in in _find_plug_ins(report, folder)]
     deadline = now() + seconds
     for pending in imports:
         if failure := pending.finish(registry, deadline):
@@ -39,9 +40,14 @@ def load_searchers(report: Callable[[str], object], seconds: float) -> Registry:
     return registry
 
 
-def _find_plug_ins(report: Callable[[str], object]) -> list[PlugIn]:
+def plug_in_folder() -> Path:
     named = os.environ.get("KODACHI_PLUGINS")
-    folder = beside_launcher(os.path.abspath(os.path.expanduser(named)) if named else "plugins")
+    return beside_launcher(os.path.abspath(os.path.expanduser(named)) if named else "plugins")
+
+
+def _find_plug_ins(report: Callable[[str], object], folder: Path | None) -> list[PlugIn]:
+    named = None if folder else os.environ.get("KODACHI_PLUGINS")
+    folder = folder or plug_in_folder()
     found: list[PlugIn] = []
     try:
         if named and not folder.is_dir():
@@ -62,22 +68,25 @@ def _read_source(path: Path) -> str | bytes:
 class _Import:
     def __init__(self, plug_in: PlugIn) -> None:
         self.source = plug_in.source
-        self._searchers: list[type[Searcher]] = []
+        self._classes: list[type[Searcher] | type[Evaluation]] = []
         self._thread = JobThread(plug_in.source)
         self._job = self._thread.submit(partial(self._load, plug_in))
 
     def _load(self, plug_in: PlugIn) -> None:
-        self._searchers = plug_in.load()
+        self._classes = plug_in.load()
 
     def finish(self, registry: Registry, deadline: float) -> str | None:
-        """Registers the plug-in's searchers, or says why not."""
+        """Registers the plug-in's classes, or says why not."""
         in_time = self._job.wait(max(0, deadline - now()))
         self._thread.abandon()
         if not in_time:
             return "its import did not end in time"
         try:
-            for searcher in self._searchers:
-                registry.add(searcher)
+            for kind in self._classes:
+                if issubclass(kind, Searcher):
+                    registry.add(kind)
+                else:
+                    registry.add_evaluation(kind)
         except Exception as error:
             return str(error)
         return self._job.failure

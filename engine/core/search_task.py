@@ -20,7 +20,7 @@ from engine.core.mates import mating_line
 from engine.core.options import DEEPEST, DEFAULT_SEARCHER, FULL_STRENGTH, Settings, draw_score_of, rules_of
 from engine.core.results import Message, Progress, Result, Statistics
 from engine.core.state import EngineState
-from engine.core.task import Task
+from engine.core.task import DeadlineError, Task
 from engine.core.time_manager import TimeBudget, TimeOptions, time_budget
 from searchers import MATE, Limits, Line
 from searchers.non_promotions import MOST_NODES, mate_by_non_promotion, with_twins_last
@@ -208,7 +208,7 @@ class SearchTask(Task):
 
     def _search_quickly(self, limits: Limits, attach: Callable[[SharedState], object]) -> Result:
         state = self._state
-        evaluation = state.skill.evaluation(state.evaluation)
+        evaluation = state.skill.evaluation(state.safe_evaluation)
         lines = state.quick_search.run(self.position, self.moves_to_search(), evaluation, limits, on_start=attach)
         result = self._answer.result(lines[0].pv[0], lines, self._spare(_MOST_SPARE_NODES))
         return result._replace(statistics=self._statistics())
@@ -331,6 +331,8 @@ class SearchTask(Task):
             self._state.notify(Message("info", self._infos.popleft()))
 
     def _stop_if_stalled(self, nodes: int) -> None:
+        if self.shared and self._state.evaluation_hangs:
+            raise DeadlineError
         last_nodes, since = self._last_advance
         if nodes != last_nodes:
             self._last_advance = (nodes, now())

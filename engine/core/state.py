@@ -11,12 +11,15 @@ from functools import partial
 from typing import Any
 
 from cython_ext import Evaluation, Handcrafted, NetworkError, TranspositionTable
+from cython_ext.evaluator import GuardedEvaluation
 from engine.core.book import BookReader
-from engine.core.clock import now
-from engine.core.evaluations import HANDCRAFTED, SHIPPED, EvaluationSource
+from engine.core.clock import NEVER, now
+from engine.core.evaluation_faults import fault_of, is_plug_in
+from engine.core.evaluations import HANDCRAFTED, SHIPPED, EvaluationSource, PlugInEvaluations
 from engine.core.jobs import Job, JobThread
 from engine.core.mates import Mates
 from engine.core.options import MEANING_OF_SCORES, Options, Settings
+from engine.core.policies import AnyPolicy, open_policy, policy_anywhere
 from engine.core.quick_search import QuickSearch
 from engine.core.ranks import Cluster, ClusterFactory, RankConfiguration
 from engine.core.reminders import Reminders
@@ -28,10 +31,20 @@ from engine.system.memory import can_be_had
 from searchers import Searcher
 from searchers.communicator import Distributed
 from searchers.dfpn.searcher import MateSearcher
-from searchers.registry import BUILT_IN, check_settings, create, hash_parts, is_built_in
+from searchers.registry import (
+    BUILT_IN,
+    check_settings,
+    create,
+    give_policy,
+    hash_parts,
+    is_built_in,
+    running_hook,
+    runs_model,
+)
 
 _SMALL_TABLE = 16
 _RANKS_UNUSED = "Ranks has no effect with this searcher or SkillLevel"
+_MODEL_UNUSED = "the model of PolicyFile has no effect with this searcher; puct runs it"
 # A searcher that overruns is not always hung. It may only just have begun, or be waiting for a core.
 _FAIR_CHANCE_SECONDS = 0.01
 _OVERDUE_SECONDS = 1.0
@@ -41,9 +54,18 @@ class EngineState:
     """The Engine's thread calls it. Slow work goes to other threads, so that a deadline can cut any `wait` short."""
 
     def __init__(
-        self, options: Options, notify: Notify, wake: Callable[[], object], make_cluster: ClusterFactory | None
+        self,
+        options: Options,
+        notify: Notify,
+        wake: Callable[[], object],
+        make_cluster: ClusterFactory | None,
+        plug_in_seconds: float,
     ) -> None:
         self.evaluation: Evaluation = Handcrafted()
+        self._handcrafted = self.evaluation
+        self._plug_ins = PlugInEvaluations(options.registry.evaluations, plug_in_seconds)
+        self._guard: GuardedEvaluation | None = None
+        """Of the last search, if that had a plug-in's evaluation and no fault of it has been reported."""
         self.table: TranspositionTable | None = None
         self.pool: ThreadPool | None = None
         self.searcher: Searcher | None = None
@@ -68,6 +90,8 @@ class EngineState:
         self._built_for: Settings = {}
         self._evaluation_source: EvaluationSource | None = None
         self._refused_network: dict[str, Any] = {}
+        self._policy: AnyPolicy = None
+        self._policy_file = SHIPPED
         self._games = 0
         # A search makes the table and the searcher worth clearing; forgetting the game makes them stale until they are.
         self.searched = self._table_stale = self._searcher_stale = False
@@ -99,6 +123,26 @@ class EngineState:
     @property
     def evaluation_name(self) -> str:
         return self._evaluation_source.describe(self.evaluation) if self._evaluation_source else HANDCRAFTED
+
+    @property
+    def safe_evaluation(self) -> Evaluation:
+        """For the Engine's thread, which must run no plug-in's code."""
+        return self._handcrafted if is_plug_in(self.evaluation) else self.evaluation
+
+    def evaluation_for_search(self) -> Evaluation:
+        self._guard = GuardedEvaluation(self.evaluation) if is_plug_in(self.evaluation) else None
+        return self.skill.evaluation(self._guard or self.evaluation)
+
+    @property
+    def evaluation_hangs(self) -> bool:
+        return bool(self._guard and self._guard.seconds_in_call > self._plug_ins.seconds)
+
+    def report_evaluation(self, most_seconds: float = NEVER) -> bool:
+        """Reports its fault in the last search, if it had one. A call that has run for longer than that is one."""
+        if fault := self._guard and fault_of(self._guard, most_seconds):
+            self._guard = None
+            self._report(fault)
+        return bool(fault)
 
     def report_lasting(self, options: str, message: Message) -> None:
         """For a fault that lasts until one of these options is set again."""
@@ -138,6 +182,7 @@ class EngineState:
         def prepare() -> None:
             searcher = kept or create(kind, own_settings)
             searcher.settings = own_settings
+            give_policy(searcher, self._policy)
             searcher.clear()
             ready.append(searcher)
 
@@ -149,6 +194,8 @@ class EngineState:
                 self.report_searcher(f"raised {job.failure}")
             else:
                 self.searcher = ready[0]
+                if callable(self._policy) and not runs_model(self.searcher):
+                    self.report_lasting("PolicyFile Searcher TreeLeaf", Message("info", _MODEL_UNUSED))
 
     def _settings_for(self, kind: type[Searcher], settings: Settings, kept: Searcher | None) -> dict[str, Any]:
         """Options arrive one by one, so only now can it be seen whether they go together."""
@@ -170,7 +217,12 @@ class EngineState:
         """Its time is up. A plug-in is abandoned now. Ours only ever wait for a core, and get until the next set-up."""
         if not (job := self._searcher_job):
             return
-        if self._class in (*BUILT_IN, MateSearcher) or now() - job.began < _FAIR_CHANCE_SECONDS:
+        # A call of a network cannot be cut short, and may be merely slower than the clock allowed for.
+        hook = running_hook(self.searcher)
+        is_trusted = not hook[1] if hook else self._class in (*BUILT_IN, MateSearcher)
+        if self.report_evaluation(_FAIR_CHANCE_SECONDS):
+            self._drop_threads()
+        elif is_trusted or now() - job.began < _FAIR_CHANCE_SECONDS:
             self._overdue_since = self._overdue_since or now()
         else:
             self._abandon_searcher()
@@ -191,7 +243,9 @@ class EngineState:
 
     def _abandon_searcher(self) -> None:
         """No thread can be killed, so the next set-up makes new threads and a new searcher."""
-        self.report_searcher("did not answer in time")
+        if not self.report_evaluation(_FAIR_CHANCE_SECONDS):
+            hook = running_hook(self.searcher)
+            self.report_searcher("did not answer in time" + (f": {hook[0]} has not returned" if hook else ""))
         self._drop_threads()
 
     def _drop_threads(self) -> None:
@@ -204,7 +258,7 @@ class EngineState:
     def set_up_ranks(self, settings: Settings, wait: Wait, *, restart: bool) -> None:
         """Gives the ranks what the engine really has, which after an error is not what the options say."""
         wanted = settings["Ranks"] > 1
-        source = self._evaluation_source.anywhere() if wanted and self._evaluation_source else None
+        source = self._evaluation_source.anywhere(self._plug_ins) if wanted and self._evaluation_source else None
         can_send = self._make_cluster and source
         if not (wanted and can_send and self._can_use_ranks and self.searcher and self.pool and self.table):
             if self.cluster and (restart or not wanted or not can_send):
@@ -219,6 +273,7 @@ class EngineState:
             "Threads": len(self.pool),
             "USI_Hash": self.table.megabytes,
             **source._asdict(),
+            "PolicyFile": policy_anywhere(self._policy_file),
         }
         self.cluster = self.cluster or self._make_cluster(partial(self.report_lasting, "Ranks"), self._wake)
         configuration = RankConfiguration(settings["Ranks"], settings["HostFile"], own, self.evaluation, self._games)
@@ -266,6 +321,8 @@ class EngineState:
             self._make_threads(settings["Threads"])
         if self._evaluation_source != (source := EvaluationSource.of(settings)):
             self._load_evaluation(source)
+        if self._policy_file != settings["PolicyFile"]:
+            self._load_policy(settings["PolicyFile"])
         parts = hash_parts(self.searcher_class(settings))
         if not self.table or (self.table.megabytes, self.table.parts) != (settings["USI_Hash"], parts):
             self._make_table(settings["USI_Hash"], parts)
@@ -274,7 +331,7 @@ class EngineState:
 
     def _load_evaluation(self, source: EvaluationSource) -> None:
         try:
-            self.evaluation, self._evaluation_source = source.open(), source
+            self.evaluation, self._evaluation_source = source.open(self._plug_ins), source
         except NetworkError as error:
             if not self._evaluation_source:
                 self._evaluation_source = source._replace(EvalFile=HANDCRAFTED, EvalDir="")
@@ -283,10 +340,16 @@ class EngineState:
             changes = [
                 each for each in zip(source._fields, source, self._evaluation_source, strict=True) if each[1] != each[2]
             ]
-            self._refuse(*changes[0], str(error))
+            self._refuse(*changes[0], self._plug_ins.explain(error))
             for change in changes[1:]:
                 self._put_back(*change)
             self._refused_network = {name: wanted for name, wanted, _ in changes}
+
+    def _load_policy(self, name: str) -> None:
+        try:
+            self._policy, self._policy_file, self.searcher = open_policy(name), name, None
+        except ValueError as error:
+            self._refuse("PolicyFile", name, self._policy_file, str(error))
 
     def with_refused_network(self, values: Settings) -> Settings:
         """An error may ask for `EvalArchitecture`. Setting that tries the refused file again."""

@@ -20,7 +20,7 @@ def ponder_on_every_reply(task: SearchTask, state: EngineState) -> None:
     own = task.searcher_limits()
     limits = Limits(own.depth, own.nodes, seed=own.seed, draw_score=-own.draw_score)
     workers = state.pool.workers_for(state.searcher, on_clock=True, alone=state.skill.limited)
-    evaluation = state.skill.evaluation(state.evaluation)
+    evaluation = state.evaluation_for_search()
     shared = new_search(before, limits, state.table, evaluation, root_moves=replies, workers=workers)
     state.searched = True
     job = state.pool.main.start_thinking(state.searcher.think, shared, workers, lambda _: None)

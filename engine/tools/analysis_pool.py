@@ -28,7 +28,7 @@ def add_search_flags(parser: argparse.ArgumentParser, nodes: int) -> None:
     add = parser.add_argument_group("the search").add_argument
     add("--nodes", type=number(int, 100, 10**10), default=nodes, metavar="N", help="for a position (%(default)s)")
     add("--threads", type=number(int, 1, 1024), default=CORES, metavar="N", help="positions at once (every core)")
-    add("--eval", default=SHIPPED, metavar="NAME", help="shipped, handcrafted, or a network's path (%(default)s)")
+    add("--eval", default=SHIPPED, metavar="NAME", help="shipped, handcrafted, a plug-in, or a network (%(default)s)")
     add("-o", "--option", type=name_and_value, action="append", default=[], metavar="NAME=VALUE", help="the engine's")
 
 

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from engine.tools.terminal import UserError
 
 
-def write_atomically(path: Path, content: bytes, check: Callable[[Path], None] | None = None) -> None:
+def write_atomically(path: Path, content: bytes | Iterable[bytes], check: Callable[[Path], None] | None = None) -> None:
     """`check` sees the new file before it takes the old one's place, and raises to keep the old one."""
+    pieces = [content] if isinstance(content, bytes) else content
     if path.exists() and not path.is_file():
         # A pipe or a device has nothing to keep whole, and must not be replaced.
-        path.write_bytes(content)
+        with path.open("wb") as file:
+            file.writelines(pieces)
         return
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name}.{os.getpid()}.draft")
     try:
         with draft.open("wb") as file:
-            file.write(content)
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         if check:

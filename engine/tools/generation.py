@@ -12,8 +12,10 @@ from pathlib import Path
 
 from cython_ext import load_network
 from cython_ext.nnue import files
-from engine.core.evaluations import HANDCRAFTED, SHIPPED, open_evaluation
+from engine.core.evaluation_faults import is_plug_in
+from engine.core.evaluations import HANDCRAFTED, SHIPPED
 from engine.tools import terminal
+from engine.tools.engines import evaluation_named
 from engine.tools.files import write_atomically
 from engine.tools.learning import steps
 
@@ -23,7 +25,9 @@ def main(arguments: Sequence[str]) -> int:
     add = parser.add_argument
     add("folder", type=Path, help="for the games, networks, plots and results")
     add(
-        "--eval", default=SHIPPED, help="what plays until a network has won: shipped, handcrafted or our network's path"
+        "--eval",
+        default=SHIPPED,
+        help="what plays until a network has won: shipped, handcrafted, a plug-in or our network",
     )
     add("--count", type=terminal.number(int, 1, 10_000), default=1, help="generations to make")
     steps.add_play_flags(parser)
@@ -51,8 +55,9 @@ def _make_generation(folder: Path, flags: argparse.Namespace) -> None:
     number = next(number for number in count(1) if not path(number, "result").exists())
     best = folder / "best.knet"
     opponent_name = str(best) if best.exists() else flags.eval
-    opponent = open_evaluation(opponent_name, Path)
+    opponent = evaluation_named(opponent_name)
     start_from = {HANDCRAFTED: None, SHIPPED: files.SHIPPED}.get(opponent_name.lower(), Path(opponent_name))
+    start_from = None if is_plug_in(opponent) else start_from
     # Find out now, and not after hours of play, whether training could start from it.
     if start_from and (width := files.read_weights(start_from)[0]) > flags.width:
         raise files.NetworkError(f"{start_from} has width {width}, so --width must be at least that")

@@ -11,7 +11,7 @@ from engine.tools.terminal import run
 
 def main(arguments: Sequence[str]) -> int:
     parser = steps.new_parser("train", __doc__)
-    parser.add_argument("data", type=Path, nargs="+", help="files of games")
+    parser.add_argument("data", type=Path, nargs="+", help="files of games, or of PSV or hcpe positions")
     parser.add_argument("--out", type=Path, default=Path("network.knet"), help="the network to write")
     parser.add_argument("--start-from", type=Path, help="an earlier network of ours, as wide or narrower")
     steps.add_training_flags(parser)

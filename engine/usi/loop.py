@@ -333,7 +333,10 @@ class _UsiLoop:
         board = self._board()
 
         def show() -> None:
-            self._writer.send(f"eval = {self._engine.evaluation.evaluator().raw(board)}")
+            try:
+                self._writer.send(f"eval = {self._engine.raw_score(board)}")
+            except ValueError as error:
+                self._writer.error(error)
 
         def set_up_and_show() -> None:
             self._engine.apply_options()

@@ -7,7 +7,9 @@ orders, reduces and prunes moves by it, and a tree's policy cut-off goes by it.
 `_features.pxd` describes a move, `_policy.pxd` scores it, and `trainer.pyx` fits the weights.
 """
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 from searchers.policy._policy import Policy
 from searchers.policy.files import load_policy, shipped_policy, shipped_policy_fault
@@ -17,6 +19,13 @@ __all__ = ["Policy", "WithPolicy", "load_policy", "shipped_policy", "shipped_pol
 
 class WithPolicy:
     """A base for searchers. Each instance has a policy of its own."""
+
+    _model: Callable[..., Any] | None = None
+    """The neural network that `PolicyFile` names. Only a tree with leaf `network` runs it."""
+
+    @property
+    def _runs_model(self) -> bool:
+        return False
 
     @cached_property
     def _move_policy(self) -> Policy:

@@ -20,7 +20,8 @@ def policy_bytes(weights: bytes) -> bytes:
 
 
 def load_policy(path: Path) -> Policy:
-    content = path.read_bytes()
+    with path.open("rb") as file:
+        content = file.read(2 * WEIGHT_COUNT)
     weights = content[len(_HEADER) : -4]
     if len(weights) != WEIGHT_COUNT or content != policy_bytes(weights):
         raise ValueError(f"{path} is corrupt, or is not a policy for this version of Kodachi")

@@ -6,9 +6,10 @@
 from libc.math cimport expf, logf
 from libc.stdint cimport uint64_t
 
+from cython_ext.board cimport Board
 from cython_ext.pieces cimport move_t
 from cython_ext.score cimport SCORE_PER_LOG_ODDS
-from searchers.thread cimport Budget, Meter
+from searchers.thread cimport Budget, Meter, SearchThread
 
 cdef enum:
     MAX_TREE_DEPTH = 250
@@ -19,6 +20,10 @@ cdef class Game:
     cdef Meter* meter  # `play` counts a node on it
     cdef Budget own_budget
     cdef Meter own_meter
+    cdef void* hooks  # the Hooks of its walker, for the leaves
+    # For hooks and networks. A game other than shogi has neither.
+    cdef Board* board
+    cdef SearchThread thread
 
     # At most MAX_MOVES, none of them 0. A side without a move has lost.
     cdef int moves(self, move_t* moves) noexcept nogil
@@ -32,6 +37,7 @@ cdef class Game:
     # These have default versions, written in terms of the above. A game may know better.
     cdef move_t random_move(self, uint64_t* seed) noexcept nogil  # 0 when there is none
     cdef void rate(self, const move_t* moves, int count, float* logits) noexcept nogil  # for priors and playouts
+    cdef void policy(self, const move_t* moves, int count, float* logits) noexcept nogil  # better, and slower
     # The logarithm of how many times likelier than each the likeliest move is to be best.
     cdef void policy_gaps(self, const move_t* moves, int count, float* gaps) noexcept nogil
     # Alpha-beta, and quiescence if the game has any. A result of `beta` or more may be a lower bound.

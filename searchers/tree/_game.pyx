@@ -4,7 +4,7 @@ cimport cython
 
 from cython_ext.intrinsics cimport atomic_store, next_random, scale_down
 from cython_ext.pieces cimport MAX_MOVES
-from cython_ext.score cimport DRAW, INFINITE, MATE, NO_SCORE, one_ply_earlier
+from cython_ext.score cimport DRAW, INFINITE, MATE, MATE_BOUND, NO_SCORE, one_ply_earlier
 from searchers.thread cimport count_node, stopped
 
 import contextlib
@@ -43,6 +43,9 @@ cdef class Game:
         for i in range(count):
             logits[i] = 0
 
+    cdef void policy(self, const move_t* moves, int count, float* logits) noexcept nogil:
+        self.rate(moves, count, logits)
+
     cdef void policy_gaps(self, const move_t* moves, int count, float* gaps) noexcept nogil:
         cdef int i
         for i in range(count):
@@ -53,6 +56,17 @@ cdef class Game:
 
     cdef object describe(self, move_t move):
         return move - 1
+
+    def view(self):
+        """What a Python hook gets for the position."""
+        return self.copy()
+
+    def is_in_place(self):
+        """False if a hook has moved the game through its view."""
+        return True
+
+    def raise_if_failed(self):
+        pass
 
 
 cdef float negamax(Game game, int depth, float alpha, float beta) noexcept nogil:
@@ -72,6 +86,25 @@ cdef float negamax(Game game, int depth, float alpha, float beta) noexcept nogil
     return best
 
 
+def best_by_alphabeta(Game game not None, int depth):
+    """The first of the best moves, and its win rate; None if there is no move."""
+    cdef move_t[MAX_MOVES] moves
+    cdef move_t chosen = 0
+    cdef float score, best = -INFINITE
+    cdef int i
+    for i in range(game.moves(moves)):
+        game.play(moves[i])
+        with nogil:
+            score = one_ply_earlier(negamax(game, depth - 1, -INFINITE, -best))
+        game.undo()
+        if score > best:
+            chosen, best = moves[i], score
+    game.raise_if_failed()
+    if not chosen:
+        return None
+    return game.describe(chosen), float(best > 0) if abs(best) >= MATE_BOUND else win_rate_of(best)
+
+
 @cython.final
 cdef class PythonGame(Game):
     """Moves are numbered as the game lists them. After an exception it stops the search and stands still."""
@@ -80,10 +113,20 @@ cdef class PythonGame(Game):
     cdef list keys  # along the path
     cdef list listed  # the moves of each position on the path, once they have been asked for
     cdef dict numbers  # of the positions in the tree
+    cdef int root_parity
     cdef object failure
 
-    def __cinit__(self, game):
-        self.game, self.keys, self.listed, self.numbers = game, [game.key()], [None], {}
+    def __cinit__(self, game, dict numbers=None):
+        """With the `numbers` of an earlier search, it gives positions the keys that they had there."""
+        self.game, self.keys, self.listed = game, [game.key()], [None]
+        self.numbers = {} if numbers is None else numbers
+        self.root_parity = (self.keys[0], 0) not in self.numbers
+
+    def view(self):
+        return self.game
+
+    def is_in_place(self):
+        return self.game.key() == self.keys[-1]
 
     def raise_if_failed(self):
         """It first takes back the moves that the failure has left on the caller's game."""
@@ -138,7 +181,8 @@ cdef class PythonGame(Game):
 
     def _key(self):
         # Numbered, and not hashed: Python gives -1 and -2 the same hash.
-        cdef uint64_t seed = self.numbers.setdefault((self.keys[-1], len(self.keys) % 2), len(self.numbers))
+        parity = (self.root_parity + len(self.keys) - 1) % 2
+        cdef uint64_t seed = self.numbers.setdefault((self.keys[-1], parity), len(self.numbers))
         return next_random(&seed)
 
     cdef int moves(self, move_t* moves) noexcept nogil:

@@ -7,8 +7,9 @@ from cython_ext.score cimport INFINITE, MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, on
 from searchers.thread cimport stopped
 from searchers.tree._backup cimport best_value, proof_of, set_proof
 from searchers.tree._game cimport MAX_PLAYOUT, score_of_win_rate, win_rate_of
+from searchers.tree._hooks cimport Hooks
 from searchers.tree._nodes cimport Edge, edges_of
-from searchers.tree._parts cimport ALPHABETA, EVALUATE, PLAYOUT, RULE_PLAYOUT, has_random_leaf
+from searchers.tree._parts cimport ALPHABETA, EVALUATE, LEAF_HOOK, NETWORK, PLAYOUT, RULE_PLAYOUT, has_random_leaf
 from searchers.tree._solver cimport win_rate_of_proof
 
 cdef enum:
@@ -69,6 +70,8 @@ cdef MoveValue evaluate_move(
         score = score_of_win_rate(play_out(game, parts, seed))
     elif parts.leaf == EVALUATE:
         score = game.value()
+    elif parts.leaf == LEAF_HOOK:
+        score = score_of_win_rate((<Hooks>game.hooks).leaf_value(game))
     else:
         score = game.search(depth, -floor)
         proven = fabsf(score) >= MATE_BOUND
@@ -138,6 +141,8 @@ cdef void evaluate_likely_moves(
 cdef LeafValue evaluate_leaf(Game game, const Parts* parts, uint64_t* seed) noexcept nogil:
     if parts.leaf < EVALUATE:
         return LeafValue(play_out(game, parts, seed), NO_SCORE)
+    if parts.leaf == LEAF_HOOK:
+        return LeafValue((<Hooks>game.hooks).leaf_value(game), NO_SCORE)
     cdef move_t[MAX_MOVES] moves
     cdef MoveValue[MAX_MOVES] found
     cdef int i, count
@@ -148,7 +153,7 @@ cdef LeafValue evaluate_leaf(Game game, const Parts* parts, uint64_t* seed) noex
         for i in range(count):
             best = max(best, found[i].score)
     else:
-        best = game.search(1 if parts.leaf != ALPHABETA else parts.leaf_depth, INFINITE)
+        best = game.search(parts.leaf_depth if parts.leaf == ALPHABETA else 0 if parts.leaf == NETWORK else 1, INFINITE)
     return LeafValue(win_rate_of(best), <int>best if fabsf(best) >= MATE_BOUND else NO_SCORE)
 
 

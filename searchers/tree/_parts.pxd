@@ -7,6 +7,8 @@ cdef enum Leaf:
     EVALUATE
     QUIESCENCE
     ALPHABETA
+    NETWORK
+    LEAF_HOOK
 
 cdef enum Expansion:
     ONE_CHILD
@@ -31,7 +33,7 @@ cdef struct Parts:
     int leaf_depth
     int expand_after  # visits to an edge before its node is made
     float minimax_share  # 0 backs up the mean, and 1 the minimax value
-    float c
+    double c
     float margin
     float policy_cutoff  # the Mix's `neglect`, or 0 for none
     float temperature

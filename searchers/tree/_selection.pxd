@@ -2,7 +2,7 @@
 # priors too, as in AlphaGo Zero (Silver et al., 2017). Threads are kept apart by virtual loss (Chaslot, Winands and
 # van den Herik, 2008).
 
-from libc.math cimport fabsf, logf, powf, sqrtf
+from libc.math cimport fabsf, log, logf, powf, sqrt, sqrtf
 
 from cython_ext.score cimport DRAW, NO_SCORE
 from searchers.tree._nodes cimport PRIOR_SCALE, Edge, Node, edges_of
@@ -14,7 +14,7 @@ cdef enum:
     FPU_REDUCTION_PERCENT = 15
 
 
-cdef inline float exploration_constant(const Parts* parts, int level, float progress) noexcept nogil:
+cdef inline double exploration_constant(const Parts* parts, int level, float progress) noexcept nogil:
     """The constant C. `progress` is the share of the move's time, or nodes, that has been spent."""
     if parts.exploration == GREEDY:
         return 0
@@ -48,14 +48,29 @@ cdef inline bint is_open(const Edge* edge, float weight) noexcept nogil:
     return edge.proof == NO_SCORE or (edge.proof == DRAW and weight > 0)
 
 
-cdef inline Edge* select_by_ucb1(const Node* node, float weight, const Edge* passed_over) noexcept nogil:
-    cdef float exploration = exploration_term(weight, node.visits + node.virtual_loss), ucb, gap, highest = -1
+cdef inline double exact_ucb1(const Edge* edge, double exploration) noexcept nogil:
+    cdef double tries = edge.visits + edge.virtual_loss
+    return edge.value * (edge.visits / tries) + exploration / sqrt(tries)
+
+
+cdef inline bint wins_near_tie(const Node* node, const Edge* edge, const Edge* other, double weight) noexcept nogil:
+    """In double precision, so that the same formula in a Python hook makes the same choice."""
+    if edge.visits == other.visits and edge.value <= other.value or not weight:
+        return edge.value > other.value
+    cdef double exploration = weight * sqrt(2 * log(max(node.visits + node.virtual_loss, 1)))
+    return exact_ucb1(edge, exploration) > exact_ucb1(other, exploration)
+
+
+cdef inline Edge* select_by_ucb1(const Node* node, double weight, const Edge* passed_over) noexcept nogil:
+    cdef float exploration = exploration_term(weight, node.visits + node.virtual_loss), ucb, gap
+    cdef float least = -1, most = -1  # that the highest UCB may be, for rounding
+    cdef float rounding = 2e-6
     cdef Edge* edge = edges_of(node) - 1
     cdef Edge* chosen = NULL
     for _ in range(node.count):
         edge += 1
         # Most edges fall short, and squaring both sides shows it without a square root.
-        gap = highest - edge.value
+        gap = least - edge.value
         if gap * fabsf(gap) * edge.visits > exploration * exploration:
             continue
         if edge == passed_over or not is_open(edge, weight):
@@ -63,12 +78,12 @@ cdef inline Edge* select_by_ucb1(const Node* node, float weight, const Edge* pas
         ucb = ucb1(edge.value, edge.visits, edge.virtual_loss, exploration)
         if ucb == UNTRIED:
             return edge
-        if ucb > highest:
-            chosen, highest = edge, ucb
+        if ucb > most or (ucb >= least and wins_near_tie(node, edge, chosen, weight)):
+            chosen, least, most = edge, ucb - rounding * fabsf(ucb), ucb + rounding * fabsf(ucb)
     return chosen
 
 
-cdef inline Edge* select(const Parts* parts, const Node* node, float weight, const Edge* passed_over) noexcept nogil:
+cdef inline Edge* select(const Parts* parts, const Node* node, double weight, const Edge* passed_over) noexcept nogil:
     """The best edge other than `passed_over`, or NULL if all are proven. Of equals, the first."""
     if parts.exploration != PUCT and parts.exploration != EVEN:
         return select_by_ucb1(node, weight, passed_over)

@@ -1,9 +1,14 @@
-cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
 from searchers.tree._game cimport MAX_TREE_DEPTH, Game
+from searchers.tree._hooks cimport Hooks
 from searchers.tree._nodes cimport Edge, Node, Tree
 from searchers.tree._parts cimport Parts
+
+cdef enum:  # in place of a win rate
+    GO_ON = -1  # the walk stands on a node, and goes further down
+    GIVE_UP = -2  # the search is stopped, the half is full, or the path has been replaced
+    UNVALUED = -3  # the walk stands on a leaf that needs the network
 
 cdef struct Tally:
     int visits
@@ -19,11 +24,12 @@ cdef struct Level:  # of the path from the root
     Tally second  # its visits are -1 if there is none
 
 
-@cython.final
 cdef class Walker:
     cdef Tree tree
     cdef Game game
     cdef Parts parts
+    cdef readonly Hooks hooks
+    cdef bint is_batched
     cdef uint64_t seed
     cdef float progress
     cdef bint inside
@@ -34,3 +40,11 @@ cdef class Walker:
     cdef readonly int64_t levels_climbed
     cdef readonly int64_t nodes_made
     cdef readonly int deepest
+
+
+# For the walker that gathers batches.
+cdef float descend(Walker walker) noexcept nogil
+cdef void end_simulation(Walker walker, float win_rate) noexcept nogil
+cdef bint is_inside(Walker walker) noexcept nogil
+cdef void track_progress(Walker walker, int64_t last_simulation) noexcept nogil
+cdef void value_root(Walker walker, float win_rate) noexcept nogil

@@ -1,6 +1,5 @@
 """One thread's simulations: selection, expansion, leaf evaluation and backup. Start at `simulate`."""
 
-cimport cython
 from libc.stdint cimport uint32_t
 
 from cython_ext.intrinsics cimport atomic_add_16, atomic_add_32, atomic_load, load_acquire, store_release
@@ -8,18 +7,15 @@ from cython_ext.pieces cimport MAX_MOVES, move_t
 from cython_ext.score cimport NO_SCORE, one_ply_earlier
 from cython_ext.system cimport microseconds, yield_core
 from searchers.thread cimport Budget, poll, stopped, time_spent
-from searchers.tree._backup cimport back_up, proof_of, set_proof, update_value
+from searchers.tree._backup cimport proof_of, set_proof, update_value
 from searchers.tree._game cimport win_rate_of
+from searchers.tree._hooks cimport back_up_with_hooks
 from searchers.tree._leaves cimport LeafValue, evaluate_children, evaluate_leaf
-from searchers.tree._nodes cimport edges_of, node_at, number_of
-from searchers.tree._parts cimport ALL_CHILDREN, ANNEALED, NEVER
-from searchers.tree._priors cimport order_edges
+from searchers.tree._nodes cimport PRIOR_SCALE, edges_of, node_at, number_of
+from searchers.tree._parts cimport ALL_CHILDREN, ANNEALED, NETWORK, NEVER, PUCT
+from searchers.tree._priors cimport order_edges, set_own_priors, sort_by_prior
 from searchers.tree._selection cimport exploration_constant, exploration_term, select, ucb1
 from searchers.tree._solver cimport win_rate_of_proof
-
-cdef enum:  # in place of a win rate
-    GO_ON = -1  # the walk stands on a node, and goes further down
-    GIVE_UP = -2  # the search is stopped, the half is full, or the path has been replaced
 
 
 # Going down
@@ -37,9 +33,12 @@ cdef inline Tally tally_of(const Edge* edge) noexcept nogil:
 cdef inline bint step_down(Walker walker) noexcept nogil:
     """False if the node has no open edge."""
     cdef Level* level = &walker.path[walker.level]
-    cdef float weight = exploration_constant(&walker.parts, walker.level, walker.progress)
+    cdef double weight = exploration_constant(&walker.parts, walker.level, walker.progress)
     cdef Edge* runner_up
-    level.edge = select(&walker.parts, level.node, weight, NULL)
+    if walker.hooks.has_selection:
+        level.edge = walker.hooks.select(walker.game, level.node, weight, walker.level, walker.progress)
+    else:
+        level.edge = select(&walker.parts, level.node, weight, NULL)
     if not level.edge:
         return False
     level.unreported = Tally(0, 0)
@@ -87,6 +86,17 @@ cdef bint isolate_cycle(Walker walker, int span) noexcept nogil:
     return False
 
 
+cdef inline void prepare_edges(Walker walker, Node* node) noexcept nogil:
+    if walker.hooks.has_prior:
+        walker.hooks.set_priors(walker.game, node)
+        if walker.parts.exploration != PUCT:
+            sort_by_prior(node)
+        return
+    order_edges(walker.game, &walker.parts, node)
+    if walker.hooks.has_selection and node.count and not edges_of(node).prior:
+        set_own_priors(walker.game, &walker.parts, node)
+
+
 cdef float expand(Walker walker, Edge* edge) noexcept nogil:
     """Make the position's node. The walk ends here if all its children are evaluated at once."""
     cdef move_t[MAX_MOVES] moves
@@ -99,9 +109,9 @@ cdef float expand(Walker walker, Edge* edge) noexcept nogil:
         node.visits, node.mean = 1, win_rate
     else:
         node.visits, node.mean = edge.visits, 1 - edge.mean
+    prepare_edges(walker, node)
     if stopped(walker.game.meter):
         return GIVE_UP
-    order_edges(walker.game, &walker.parts, node)
     walker.tree.publish(node)
     walker.nodes_made += 1
     link(walker, edge, node)
@@ -142,7 +152,7 @@ cdef float arrive(Walker walker) noexcept nogil:
         return value_leaf(walker, edge)
     cdef Node* node = node_at(walker.tree, number) if number else walker.tree.find(walker.game.key())
     if not node:
-        return expand(walker, edge)
+        return UNVALUED if walker.is_batched else expand(walker, edge)
     node = walker.tree.current(node)
     if not node:
         return GIVE_UP
@@ -151,7 +161,7 @@ cdef float arrive(Walker walker) noexcept nogil:
 
 
 cdef float descend(Walker walker) noexcept nogil:
-    """Go down to a leaf. Returns the win rate of the side to move there, or GIVE_UP."""
+    """Go down to a leaf. Returns the win rate of the side to move there, GIVE_UP or UNVALUED."""
     cdef Node* node
     cdef float win_rate = GO_ON
     while win_rate == GO_ON:
@@ -178,7 +188,9 @@ cdef void climb_to(Walker walker, int top) noexcept nogil:
         level = &walker.path[walker.level]
         results = level.unreported
         if results.visits:
-            back_up(&walker.parts, level.node, level.edge, level[1].node, results.visits, results.wins)
+            back_up_with_hooks(
+                walker.hooks, &walker.parts, level.node, level.edge, level[1].node, results.visits, results.wins
+            )
             if walker.level:
                 level[-1].unreported.visits += results.visits
                 level[-1].unreported.wins += results.visits - results.wins
@@ -211,8 +223,11 @@ cdef int level_to_resume(Walker walker, float win_rate) noexcept nogil:
     return resume
 
 
-cdef void simulate(Walker walker) noexcept nogil:
-    cdef float win_rate = descend(walker)
+cdef inline void simulate(Walker walker) noexcept nogil:
+    end_simulation(walker, descend(walker))
+
+
+cdef void end_simulation(Walker walker, float win_rate) noexcept nogil:
     if win_rate == GIVE_UP:
         climb_to(walker, 0)
         return
@@ -251,6 +266,22 @@ cdef float progress_of(Walker walker) noexcept nogil:
     return min(1, max(by_time, by_nodes))
 
 
+cdef void track_progress(Walker walker, int64_t last_simulation) noexcept nogil:
+    cdef bint is_counted = last_simulation < 1LL << 62
+    walker.progress = walker.simulations / <float>last_simulation if is_counted else progress_of(walker)
+
+
+cdef void value_root(Walker walker, float win_rate) noexcept nogil:
+    """Its own value counts as one visit, beside those that it has inherited. Untried moves are judged by the mean."""
+    cdef Node* root = walker.tree.root
+    cdef double wins = win_rate, visits = 1
+    cdef int i
+    for i in range(root.count):
+        wins += <double>edges_of(root)[i].mean * edges_of(root)[i].visits
+        visits += edges_of(root)[i].visits
+    root.visits, root.mean = root.visits + 1, wins / visits
+
+
 cdef void init_root_edge(Walker walker, Edge* edge) noexcept nogil:
     """A root move starts with what the rules say of it, or with what earlier searches learned."""
     cdef int span
@@ -264,14 +295,17 @@ cdef void init_root_edge(Walker walker, Edge* edge) noexcept nogil:
     elif node:
         edge.child, edge.visits, edge.mean = number_of(walker.tree, node), max(1, node.visits), 1 - node.mean
         update_value(&walker.parts, edge, node)
+        if walker.hooks.has_backup and edge.proof == NO_SCORE:
+            edge.value = walker.hooks.backed_up_value(edge, edge.mean, node)
 
 
-@cython.final
 cdef class Walker:
     """Call `set_root`, or let another thread do so; `walk` as often as you like; and always `finish`."""
 
-    def __cinit__(self, Tree tree not None, Game game not None, mix, seed, bint shares_tree=False):
+    def __cinit__(self, Tree tree not None, Game game not None, mix, seed, bint shares_tree=False, Hooks hooks=None):
         self.tree, self.game, self.parts, self.shares_tree = tree, game, mix._parts(), shares_tree
+        self.hooks = Hooks(mix) if hooks is None else hooks
+        self.hooks.attach(game)
         self.seed = seed % (1 << 64)
         self.path[0].node = tree.root
 
@@ -299,7 +333,22 @@ cdef class Walker:
             root.proof = proof_of(root)
             if self.parts.expansion == ALL_CHILDREN:
                 root.mean = evaluate_children(self.game, &self.parts, &self.seed, root, True).win_rate
-            order_edges(self.game, &self.parts, root)
+            elif self.parts.leaf == NETWORK and not self.is_batched:
+                value_root(self, evaluate_leaf(self.game, &self.parts, &self.seed).win_rate)
+            prepare_edges(self, root)
+
+    def add_noise(self, double share, draw):
+        """Give that share of the root's priors to noise, in proportion to what `draw()` returns for each move."""
+        cdef Edge* edge = edges_of(self.tree.root)
+        weights = [draw() for _ in range(self.tree.root.count)]
+        total = sum(weights) or 1
+        for weight in weights:
+            edge.prior = max(1, int((1 - share) * edge.prior + share * PRIOR_SCALE * weight / total))
+            edge += 1
+
+    def knows_position(self):
+        """Has the tree a node for the game's position?"""
+        return self.tree.find(self.game.key()) != NULL
 
     def walk(self, simulations, milliseconds, nodes=None):
         """Until the walker has made `simulations` in all, or its meter has passed `nodes`, or for `milliseconds`.
@@ -313,8 +362,8 @@ cdef class Walker:
         cdef bint going = True
         with nogil:
             while going and self.simulations < last and self.game.meter.nodes < last_node:
-                if self.parts.exploration == ANNEALED:
-                    self.progress = self.simulations / <float>last if last < 1LL << 62 else progress_of(self)
+                if self.parts.exploration == ANNEALED or self.hooks.has_selection:
+                    track_progress(self, last)
                 if is_inside(self):
                     simulate(self)
                 else:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from searchers.options import Combo, Option, Spin
+from searchers.tree.hooks import BackupHook, LeafHook, PriorHook, SelectionHook
+
+Hook = Callable[..., Any]
 
 _PRESET = "preset"
 _NO_NEGLECT = 30_000
 
 # The order of `leaf`, `expansion` and `exploration` is that of _parts.pxd. Synonyms come last.
 _CHOICES = {
-    "leaf": ("playout", "cut-playout", "rule-playout", "evaluate", "quiescence", "alphabeta"),
+    "leaf": ("playout", "cut-playout", "rule-playout", "evaluate", "quiescence", "alphabeta", "network"),
     "expansion": ("one", "all", "delayed", "never"),
     "backup": ("mean", "minimax", "blend"),
     "exploration": ("ucb1", "none", "fading", "annealed", "priors", "even", "puct"),
@@ -31,6 +34,20 @@ _NUMBERS = {
     "margin": (1, 30_000, 1),
     "neglect": (1, _NO_NEGLECT, 1),
     "temperature": (1, 10_000, 1),
+    "batch": (1, 4096, 1),
+    "noise": (0, 1, 100),
+    "noise_alpha": (0.01, 100, 100),
+    "move_temperature": (0, 100, 100),
+}
+# The parts that can be hooks, in the order of _hooks.pxd, each with the base of a compiled one.
+_ROLES: dict[str, tuple[type, ...]] = {
+    "selection": (SelectionHook,),
+    "prior": (PriorHook,),
+    "leaf": (LeafHook,),
+    "backup": (BackupHook,),
+    "network": (),
+    "encode": (),
+    "label": (),
 }
 _RANDOM_LEAVES = ("playout", "cut-playout")
 
@@ -54,6 +71,10 @@ _ABOUT = {
     "margin": "A move this far below the best gets only a bound.",
     "neglect": "Policy cut-off: a quiet move this many times less likely than the best is estimated; 30,000 is never.",
     "temperature": "With exploration `puct`, a move that scores this much less gets 1/e of the prior.",
+    "batch": "The most leaves in one call of a [network](puct.md#batches).",
+    "noise": "The share of [Dirichlet noise](puct.md#self-play) in the root's priors, in percent.",
+    "noise_alpha": "That noise's alpha, in hundredths.",
+    "move_temperature": "Play a move by chance, in proportion to its visits to the power of 100 over this.",
 }
 OPTIONS: tuple[Option, ...] = (
     *(Combo(_option_name(part), _PRESET, (_PRESET, *words), about=_ABOUT[part]) for part, words in _CHOICES.items()),
@@ -68,12 +89,12 @@ OPTIONS: tuple[Option, ...] = (
 class Mix:
     """One choice of each part; the default is plain UCT. Raises ValueError for a mix that makes no sense.
 
-    docs/trees.md describes the choices.
+    docs/trees.md describes the choices, docs/hooks.md the parts that can be functions, and docs/puct.md the network.
     """
 
-    leaf: str = "playout"
+    leaf: str | Hook | LeafHook = "playout"
     expansion: str = "one"
-    backup: str = "mean"
+    backup: str | Hook | BackupHook = "mean"
     exploration: str = "ucb1"
     descent: str = "root"
     threads: str = "shared"
@@ -85,43 +106,87 @@ class Mix:
     margin: int = 30_000
     neglect: int = _NO_NEGLECT
     temperature: int = 150
+    selection: Hook | SelectionHook | None = None
+    prior: Hook | PriorHook | None = None
+    network: Hook | None = None
+    encode: Hook | None = None
+    label: Hook | None = None
+    batch: int = 32
+    noise: float = 0.0
+    noise_alpha: float = 0.15
+    move_temperature: float = 0.0
 
     def __post_init__(self) -> None:
+        hooks = {part: hook for part, hook in self._hooks().items() if hook is not None}
+        for part, hook in hooks.items():
+            if isinstance(hook, type):
+                raise ValueError(f"{part} is a function or an instance, not the class {hook.__name__}")
+            if not (callable(hook) or isinstance(hook, _ROLES[part])):
+                raise ValueError(f"{part} is a function{' or a name' if part in _CHOICES else ''}, not {hook!r}")
         for part, choices in _CHOICES.items():
-            if getattr(self, part) not in choices:
+            if part not in hooks and getattr(self, part) not in choices:
                 raise ValueError(f"{part} is one of {', '.join(choices)}, not {getattr(self, part)!r}")
         for part, (least, most, _) in _NUMBERS.items():
             if not least <= getattr(self, part) <= most:
                 raise ValueError(f"{part} is from {least} to {most}, not {getattr(self, part)!r}")
-        if fault := self._nonsense():
+        if fault := self._nonsense() or self._nonsense_of_hooks():
             raise ValueError(fault)
 
     def _nonsense(self) -> str | None:
-        if self.expansion in ("delayed", "never") and self.leaf not in _RANDOM_LEAVES:
+        if self.expansion in ("delayed", "never") and isinstance(self.leaf, str) and self.leaf not in _RANDOM_LEAVES:
             return f"expansion {self.expansion} needs a random leaf: {self.leaf} gives the same value at every visit"
         if self.backup == "minimax" and self.leaf == "playout":
             return "backup minimax makes no sense with leaf playout: one lucky playout would count as a sure win"
         if self.descent == "depth-first" and self.backup != "mean":
-            return f"descent depth-first counts wins and visits, so it needs backup mean, not {self.backup}"
+            return f"descent depth-first counts wins and visits, so it needs backup mean, not {self._name_of('backup')}"
         if self.descent == "depth-first" and self.exploration in ("priors", "puct", "even"):
             return f"descent depth-first compares UCB1 values, so it cannot use exploration {self.exploration}"
         return None
 
+    def _nonsense_of_hooks(self) -> str | None:
+        weighs_priors = self.exploration in ("priors", "puct") or self.selection is not None
+        if self.descent == "depth-first" and self.selection is not None:
+            return "descent depth-first compares UCB1 values, so it cannot use a selection hook"
+        if self.noise and not weighs_priors:
+            return f"noise changes the priors, which exploration {self.exploration} does not weigh"
+        if self.prior is not None and self.expansion == "all" and not weighs_priors:
+            return f"with expansion all, exploration {self.exploration} has no use for a prior hook"
+        if self.network is None:
+            return None if self.encode is None and self.label is None else "encode and label need a network"
+        if (self.leaf, self.expansion, self.descent) != ("network", "one", "root"):
+            return "a network needs leaf network, expansion one and descent root"
+        return None if self.prior is None else "a network gives the priors, so it cannot have a prior hook"
+
+    def _hooks(self) -> dict[str, Any]:
+        """None for a part that is built in."""
+        parts = {part: getattr(self, part) for part in _ROLES}
+        return {part: None if part in _CHOICES and isinstance(hook, str) else hook for part, hook in parts.items()}
+
+    def _name_of(self, part: str) -> str:
+        """Of the choice, or of the hook."""
+        choice = getattr(self, part)
+        return choice if isinstance(choice, str) else str(getattr(choice, "__name__", type(choice).__name__))
+
+    def _describe_hook(self, part: str) -> str:
+        return f"the {part}{'' if part == 'network' else ' hook'} {self._name_of(part)}"
+
     @property
     def _chooses_by_value(self) -> bool:
         """A mean is trusted for its visits, if the visits were free to follow it."""
-        return self.backup == "minimax" or self.exploration in ("none", "even")
+        return self.backup == "minimax" or (self.exploration in ("none", "even") and self.selection is None)
 
     def _parts(self) -> dict[str, float]:
         """The fields of the struct in _parts.pxd."""
-        choices = {part: getattr(self, part) for part in ("leaf", "expansion", "exploration")}
+        leaves = _CHOICES["leaf"]
         return {
-            **{part: _CHOICES[part].index(_SYNONYMS.get(choice, choice)) for part, choice in choices.items()},
+            "leaf": leaves.index(self.leaf) if isinstance(self.leaf, str) else len(leaves),
+            "expansion": _CHOICES["expansion"].index(self.expansion),
+            "exploration": _CHOICES["exploration"].index(_SYNONYMS.get(self.exploration, self.exploration)),
             "depth_first": self.descent == "depth-first",
             "playout_depth": self.playout_depth,
             "leaf_depth": self.leaf_depth,
             "expand_after": {"all": 0, "delayed": self.expand_after}.get(self.expansion, 1),
-            "minimax_share": {"mean": 0, "minimax": 1}.get(self.backup, self.blend),
+            "minimax_share": 1 if self.backup == "minimax" else self.blend if self.backup == "blend" else 0,
             "c": self.c,
             "margin": self.margin,
             "policy_cutoff": 0 if self.neglect == _NO_NEGLECT else self.neglect,
@@ -136,4 +201,14 @@ def with_settings(mix: Mix, settings: Mapping[str, Any]) -> Mix:
     for part in changes.keys() & _NUMBERS.keys():
         if (units := _NUMBERS[part][2]) > 1:
             changes[part] /= units
+    if "exploration" in changes:
+        changes["selection"] = None
+    if changes.get("leaf", "network") != "network":
+        changes |= {"network": None, "encode": None, "label": None}
     return replace(mix, **changes)
+
+
+def parts_by_name(mix: Mix) -> dict[str, str]:
+    """The parts that tell one tree from another, for a caption."""
+    leaf, rule = "leaf" if mix.network is None else "network", "exploration" if mix.selection is None else "selection"
+    return {part: mix._name_of(part) for part in (leaf, "backup", rule, *([] if mix.prior is None else ["prior"]))}

@@ -50,6 +50,13 @@ class BestFirst(TreeSearcher):
     mix = replace(UctMinimax.mix, exploration="none")
 
 
+class Puct(TreeSearcher):
+    """The search of AlphaZero and dlshogi. `PolicyFile` may name a model in place of our policy and evaluation."""
+
+    name = "puct"
+    mix = Mix(leaf="network", exploration="puct", c=0.5)
+
+
 class Hybrid(RootMateSearcher):
     """The strongest mix that play has found."""
 
@@ -59,5 +66,5 @@ class Hybrid(RootMateSearcher):
     )
 
 
-TREE_SEARCHERS = (MonteCarlo, Uct, DepthFirstUct, UctEval, UctMinimax, UctGreedy, BestFirst, Hybrid)
+TREE_SEARCHERS = (MonteCarlo, Uct, DepthFirstUct, UctEval, UctMinimax, UctGreedy, BestFirst, Puct, Hybrid)
 PRESETS = {searcher.name: searcher.mix for searcher in TREE_SEARCHERS}

@@ -38,6 +38,11 @@ def root_stats(Tree tree not None):
     return [stats_of(&edges_of(tree.root)[i]) for i in range(tree.root.count)]
 
 
+def root_moves(Walker walker not None):
+    """In the order of `root_stats`. The walk has finished."""
+    return [walker.game.describe(edges_of(walker.tree.root)[i].move) for i in range(walker.tree.root.count)]
+
+
 cdef const Edge* best_edge(const Node* node, bint by_value) noexcept:
     cdef const Edge* best = NULL
     cdef const Edge* edge

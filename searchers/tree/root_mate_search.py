@@ -27,15 +27,15 @@ class RootMateSearcher(TreeSearcher):
         self._first_met: dict[int, int] = {}
 
     def think(self, main: SearchThread) -> Move:
-        pv = self._mate(main)
+        pv, self.visits = self._mate(main), {}
         self._mates = [Line(pv, MATE - len(pv), min(len(pv), main.limits.depth or len(pv)), len(pv))] if pv else []
         if pv:
             main.report(*self._mates)
         return pv[0] if pv and main.limits.multipv == 1 else super().think(main)
 
-    def _lines(self, main: SearchThread, walker: Walker) -> list[Line]:
+    def _lines(self, main: SearchThread, walker: Walker, *, is_last: bool = False) -> list[Line]:
         """With MultiPV, the tree supplies the lines beside the solver's mate."""
-        lines = [*self._mates, *super()._lines(main, walker)]
+        lines = [*self._mates, *super()._lines(main, walker, is_last=is_last)]
         if self._mates:
             others = [line for line in lines if line.pv[0] != lines[0].pv[0]]
             lines = sorted([lines[0], *others], key=lambda line: -line.score)

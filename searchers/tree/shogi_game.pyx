@@ -4,14 +4,14 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport abs
 
-from cython_ext.board cimport Board, in_check, is_capture, key_of, make, state_number, unmake
+from cython_ext.board cimport Board, copy_board, in_check, is_capture, key_of, make, state_number, unmake
 from cython_ext.checks cimport gives_check
 from cython_ext.exchange cimport capture_value, see_ge
 from cython_ext.movegen cimport legal_moves
 from cython_ext.pieces cimport (
     MAX_MOVES, NO_SQUARE, file_of, is_drop, is_promotion, move_t, origin_of, rank_of, target_of,
 )
-from cython_ext.position cimport wrap_move
+from cython_ext.position cimport Position, wrap_move
 from cython_ext.rules cimport REPETITION_DRAW, repetition
 from cython_ext.score cimport DRAW, INFINITE, MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, is_mated, ruled_score
 from searchers.alphabeta cimport MAX_PLY, Deepener, Worker, evaluate, search as alphabeta
@@ -48,8 +48,6 @@ cdef class Shogi(Game):
 
     cdef Deepener deepener
     cdef Worker* worker
-    cdef Board* board
-    cdef SearchThread thread
     cdef int root_state
 
     def __cinit__(self, Policy policy=None):
@@ -64,6 +62,12 @@ cdef class Shogi(Game):
         self.thread, self.meter = thread, &thread.meter
         self.root_state = state_number(self.board)
         return [move for move in moves[:count]]
+
+    def view(self):
+        cdef Position position = Position.__new__(Position)
+        if not copy_board(&position.board, self.board, 16):
+            raise MemoryError
+        return position
 
     cdef int moves(self, move_t* moves) noexcept nogil:
         return legal_moves(self.board, moves, False)
@@ -99,6 +103,16 @@ cdef class Shogi(Game):
         cdef int i
         for i in range(count):
             logits[i] = rule_logit(self.board, moves[i])
+
+    cdef void policy(self, const move_t* moves, int count, float* logits) noexcept nogil:
+        """The learned policy knows neither captures nor evasions. The rules rate those against its best move."""
+        cdef int i
+        self.policy_gaps(moves, count, logits)
+        for i in range(count):
+            if in_check(self.board) or is_capture(self.board, moves[i]):
+                logits[i] = rule_logit(self.board, moves[i])
+            else:
+                logits[i] = -logits[i]
 
     cdef void policy_gaps(self, const move_t* moves, int count, float* gaps) noexcept nogil:
         cdef int[MAX_MOVES] scaled

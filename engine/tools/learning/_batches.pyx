@@ -1,4 +1,4 @@
-"""Replays games into a shuffle buffer, and draws shuffled sparse batches from it."""
+"""Puts games and packed positions into a shuffle buffer, and draws shuffled sparse batches from it."""
 
 cimport cython
 from libc.math cimport exp
@@ -6,7 +6,7 @@ from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from cython_ext.bitboard cimport Bitboard, pop_first
-from cython_ext.board cimport Board, copy_board, in_check, is_capture, make, release
+from cython_ext.board cimport Board, copy_board, in_check, is_capture, key_after, key_of, make, release, reserve
 from cython_ext.intrinsics cimport next_random, prefetch, scale_down
 from cython_ext.movegen cimport is_legal
 from cython_ext.nnue.features cimport KODACHI, KODACHI_FEATURES, KingBucket, king_buckets, king_relative_feature
@@ -14,6 +14,7 @@ from cython_ext.pieces cimport GOLD, PAWN, hand_count, move_t
 from cython_ext.position cimport Position
 from cython_ext.score cimport SCORE_PER_LOG_ODDS, is_decisive
 from cython_ext.system cimport map_pages, unmap_pages
+from engine.tools.learning._packed cimport Label, read_record, record_bytes
 
 cdef enum:
     MAX_ACTIVE = 80  # two features for each piece
@@ -55,7 +56,11 @@ cdef void list_features(const Board* board, Sample* sample) noexcept nogil:
 
 cdef inline bint is_quiet(const Board* board, move_t best, int score) noexcept nogil:
     """The search scores only quiet positions with the network, so those are what it should learn."""
-    return not in_check(board) and not is_capture(board, best) and not is_decisive(score)
+    return not in_check(board) and not (best and is_capture(board, best)) and not is_decisive(score)
+
+
+cdef inline double chance_of(int score) noexcept nogil:
+    return 1 / (1 + exp(-score / <double>SCORE_PER_LOG_ODDS))
 
 
 cdef void td_targets(const char* plies, int count, int result, double td_lambda, float* chances) noexcept nogil:
@@ -65,7 +70,7 @@ cdef void td_targets(const char* plies, int count, int result, double td_lambda,
     cdef double later = (1 + result) / 2.0  # for the side that makes the last move
     for ply in range(count - 1, -1, -1):
         memcpy(&score, plies + 4 * ply + 2, 2)
-        chances[ply] = td_lambda * later + (1 - td_lambda) / (1 + exp(-score / <double>SCORE_PER_LOG_ODDS))
+        chances[ply] = td_lambda * later + (1 - td_lambda) * chance_of(score)
         later = 1 - chances[ply]
 
 
@@ -130,6 +135,38 @@ cdef class ShuffleBuffer:
                 self.size += 1
             make(&self.board, ply[0])
         return True
+
+    def add_packed(self, bytes records not None, bint is_hcpe, int first, int step):
+        """The same for PSV or hcpe records. Returns how many it has added, and how many it cannot read.
+
+        Where one record's move leads to the next, they are plies of a game, and TD(lambda) goes back along them.
+        """
+        cdef const uint8_t* data = records
+        cdef Py_ssize_t before = self.size
+        cdef int at, unread = 0, count = len(records) // record_bytes(is_hcpe)
+        cdef uint64_t next_key = 0
+        cdef double chance = 0, own
+        cdef Label label
+        cdef Sample* sample
+        if not reserve(&self.board, 0):
+            raise MemoryError
+        with nogil:
+            for at in range(count - 1, -1, -1):
+                if not read_record(&self.board, &label, is_hcpe, data + at * record_bytes(is_hcpe)):
+                    unread += 1
+                    continue
+                own = chance_of(label.score)
+                if label.move and key_after(&self.board, label.move) == next_key:
+                    chance = self.td_lambda * (1 - chance) + (1 - self.td_lambda) * own
+                else:
+                    chance = own
+                next_key = key_of(self.board.now)
+                if at % step == first and self.size < self.capacity and is_quiet(&self.board, label.move, label.score):
+                    sample = &self.samples[self.size]
+                    list_features(&self.board, sample)
+                    sample.chance, sample.result = chance, label.result
+                    self.size += 1
+        return self.size - before, unread
 
     @cython.boundscheck(False)
     @cython.wraparound(False)

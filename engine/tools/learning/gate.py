@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from engine.tools.learning.records import Game
 from engine.tools.match.ratings import Sprt
-from engine.tools.score import Score
+from searchers.score import Score
 
 SPRT = Sprt(0, 15)
 NODES = 600

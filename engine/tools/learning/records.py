@@ -83,6 +83,11 @@ def records_between(file: BinaryIO, start: int, end: int) -> Iterator[Record]:
         start += at or _READ_SIZE
 
 
+def has_magic(head: bytes) -> bool:
+    """Or as much of it as a kill has left."""
+    return _MAGIC.startswith(head[: len(_MAGIC)])
+
+
 def read_records(path: Path, warn: Warn) -> Iterator[Record]:
     """Every whole game of a file, with one warning if anything else is in it."""
     try:

@@ -86,9 +86,10 @@ def train(data: Sequence[Path], network: Path, start_from: Path | None, flags: a
         raise DataError(f"cannot write the network {network}: it must be a file in a folder that exists")
     if any(network.resolve() == path.resolve() for path in data):
         raise DataError(f"{network} is a file of games, and would be overwritten")
-    dataset = Dataset(data, warn)
+    dataset = Dataset(data, warn, takes_packed=True)
     settings = Hyperparameters(*(getattr(flags, name) for name in Hyperparameters._fields))
-    print(f"Training on {dataset.games:,} games, {dataset.positions:,} positions", flush=True)
+    games = f"{dataset.games:,} games, " if dataset.games else ""
+    print(f"Training on {games}{dataset.positions:,} positions", flush=True)
     training = Training(dataset, settings, network, start_from, device)
     if training.epochs:
         print(f"Going on from the checkpoint of epoch {len(training.epochs)}", flush=True)

@@ -5,21 +5,18 @@ from __future__ import annotations
 import io
 import math
 import statistics
-import struct
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from cython_ext import Position, load_network
-from cython_ext.notation import move_text
+from cython_ext import load_network
 from engine.tools.files import write_atomically
-from engine.tools.learning.dataset import Batch, Dataset, start_of
+from engine.tools.learning.dataset import Batch, Dataset
 from engine.tools.learning.hyperparameters import Hyperparameters
 from engine.tools.learning.model import Model
 from engine.tools.learning.records import DataError
@@ -110,7 +107,7 @@ def _read_checkpoint(path: Path) -> dict[str, Any]:
 
 def export(model: Model, network: Path, dataset: Dataset) -> float:
     """Write the network, if the engine's integers agree with the floats. Returns their mean difference."""
-    positions = _sample_positions(dataset)
+    positions = dataset.sample_positions()
     differences = []
 
     def check(path: Path) -> None:
@@ -122,13 +119,3 @@ def export(model: Model, network: Path, dataset: Dataset) -> float:
 
     write_atomically(network, model.export(), check)
     return statistics.fmean(differences)
-
-
-def _sample_positions(dataset: Dataset) -> list[Position]:
-    positions = []
-    for _, record, _ in islice(dataset.records(held_out=False, seed=0), 20):
-        position = start_of(record.game.sfen).copy()
-        for move, _ in struct.iter_unpack("<Hh", record.game.plies):
-            position.push(move_text(move))
-            positions.append(Position(position.sfen()))
-    return positions

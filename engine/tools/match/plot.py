@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from engine.tools.match.ratings import ratings
 from engine.tools.match.results import Results, points_of, score_of, scores
-from engine.tools.score import CONFIDENCE_95
+from searchers.score import CONFIDENCE_95
 
 _GREEN = "#2f6f4f"
 _MAX_ELO = 800

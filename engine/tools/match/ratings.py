@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.tools.match.results import Results, points_of
 from engine.tools.match.schedule import Pairing
-from engine.tools.score import CONFIDENCE_95, Score
+from searchers.score import CONFIDENCE_95, Score
 
 _ELO_PER_LOGIT = 400 / math.log(10)
 _PAIR_SCORES = (0, 0.25, 0.5, 0.75, 1)

@@ -9,8 +9,8 @@ from statistics import fmean
 from engine.tools.match.ratings import Sprt, ratings
 from engine.tools.match.results import Results, loser_of, scores
 from engine.tools.match.schedule import Pairing
-from engine.tools.score import Score
 from engine.tools.terminal import markdown_table
+from searchers.score import Score
 
 
 def report(names: Sequence[str], pairs: Sequence[Pairing], results: Results, sprt: Sprt | None) -> str:

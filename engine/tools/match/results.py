@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cython_ext import Color
 from engine.records.game import Result
 from engine.tools.match.schedule import Pairing, ScheduledGame
-from engine.tools.score import Score
+from searchers.score import Score
 
 
 class GameSummary(NamedTuple):

@@ -18,8 +18,8 @@ from engine.tools.scaling import real, simulated
 from engine.tools.scaling.plot import plot
 from engine.tools.scaling.simulated import PlantedRun
 from engine.tools.scaling.trial import MIXES, Costs, Result, Trial
-from engine.tools.score import CONFIDENCE_95
 from engine.tools.terminal import UserError, number, say
+from searchers.score import CONFIDENCE_95
 from searchers.tds.searcher import JOBS_PER_RANK, TdsDepthFirstUct, TdsUct
 
 _SECTIONS = ("speed", "planted", "gathering")

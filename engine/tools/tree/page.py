@@ -9,6 +9,7 @@ from cython_ext import Position
 from cython_ext.japanese import spoken_name
 from engine.tools.pages import assemble, diagram
 from searchers.tree import Branch, Growth, Mix
+from searchers.tree.mix import parts_by_name
 
 
 class NamedTree(NamedTuple):
@@ -31,7 +32,7 @@ def _tree(tree: NamedTree, position: Position) -> dict[str, object]:
     name, mix, growth = tree
     return {
         "name": name,
-        "parts": {"leaf": mix.leaf, "backup": mix.backup, "exploration": mix.exploration},
+        "parts": parts_by_name(mix),
         "simulations": growth.simulations,
         "size": growth.nodes,
         "depth": growth.depth,

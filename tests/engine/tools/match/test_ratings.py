@@ -7,7 +7,7 @@ from engine.records.game import Result
 from engine.tools.match.ratings import Sprt, ratings
 from engine.tools.match.results import GameSummary, scores
 from engine.tools.match.schedule import ScheduledGame, pairings, schedule
-from engine.tools.score import Score
+from searchers.score import Score
 
 
 def both_ways(table):

@@ -1,0 +1,9 @@
+from typing import final
+
+from searchers.tree.mix import Mix
+
+@final
+class Hooks:
+    def __init__(self, mix: Mix) -> None: ...
+    def raise_if_failed(self) -> None: ...
+    def running_hook(self) -> tuple[str, bool] | None: ...
