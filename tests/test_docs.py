@@ -44,6 +44,8 @@ def test_the_tutorial_runs(tmp_path):
     assert re.search(r"\| glance +\| dice +\| +2 \| +0 ", outputs[0])
     assert re.search(r"\| mine +\| narrow ", outputs[1])
     assert list(tmp_path.glob("*.html"))
+    assert re.search(r"\| greedy +\| dice +\| +2 \| +0 ", outputs[3])
+    assert re.search(r"\| hasty +\| uct-minimax ", outputs[4])
 
 
 def test_the_page_of_options_is_up_to_date():
@@ -78,7 +80,7 @@ def test_both_readmes_have_the_same_code_and_figures():
     assert figures[0] == figures[1]
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/searchers.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/searchers.md", "docs/hooks.md"])
 def test_the_searchers_of_the_manual_play(launch, name):
     sources = blocks(CHECKOUT / name, "python")
     gui = launch({f"example{number}": source for number, source in enumerate(sources)})

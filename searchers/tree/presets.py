@@ -54,7 +54,7 @@ class Puct(TreeSearcher):
     """The search of AlphaZero and dlshogi. `PolicyFile` may name a model in place of our policy and evaluation."""
 
     name = "puct"
-    mix = Mix(leaf="network", exploration="puct", c=0.5)
+    mix = Mix(leaf="network", exploration="puct", c=1.5)
 
 
 class Hybrid(RootMateSearcher):
