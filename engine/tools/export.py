@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from engine.tools.files import check_writable, write_atomically
-from engine.tools.learning._packed import pack_game, record_size
-from engine.tools.learning.dataset import start_of
-from engine.tools.learning.records import DataError, read_records
-from engine.tools.terminal import bar, run, say, warn
+from engine.tools.learning.export import export_games
+from engine.tools.terminal import run
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -20,28 +17,4 @@ def main(arguments: Sequence[str]) -> int:
     parser.add_argument("--format", choices=["psv", "hcpe"], help="(hcpe for a FILE.hcpe, and otherwise psv)")
     flags = parser.parse_intermixed_args(arguments)
     is_hcpe = (flags.format or flags.out.suffix[1:].lower()) == "hcpe"
-    return run("export", lambda: _export(flags.files, flags.out, is_hcpe))
-
-
-def _export(paths: Sequence[Path], out: Path, is_hcpe: bool) -> None:
-    check_writable(out)
-    if any(out.resolve() == path.resolve() for path in paths):
-        raise DataError(f"{out} is a file of games, and would be overwritten")
-    size = 0
-
-    def packed_games() -> Iterator[bytes]:
-        nonlocal size
-        for done, path in enumerate(paths):
-            show(done)
-            for record in read_records(path, warn):
-                sfen, plies, result = record.game
-                try:
-                    packed = pack_game(start_of(sfen), plies, result, is_hcpe)
-                except ValueError as error:
-                    raise DataError(f"{path} is corrupt at byte {record.start}: {error}") from error
-                size += len(packed)
-                yield packed
-
-    with bar("Exporting", len(paths)) as show:
-        write_atomically(out, packed_games())
-    say(f"{out}: {size // record_size(is_hcpe):,} positions as {'hcpe' if is_hcpe else 'PSV'}")
+    return run("export", lambda: export_games(flags.files, flags.out, is_hcpe))

@@ -47,8 +47,8 @@ def _solve_all(problems: Sequence[Problem | ValueError], flags: argparse.Namespa
                 terminal.say(as_json(answer, problem.place if isinstance(problem, Problem) else ""))
             elif isinstance(problem, Problem) and not answer.error:
                 terminal.say(as_text(answer, problem, goal=flags.goal, japanese=flags.japanese))
-                if answer.status == "mate":
-                    # Not on stdout, where a program expects one line for a mate.
+                # A program that reads the output expects one line for a mate, and no remark on a good one.
+                if answer.status == "mate" and (sys.stdout.isatty() or not answer.is_shortest):
                     print(f"  {'' if answer.is_shortest else 'not '}proven shortest", file=sys.stderr, flush=True)
             if answer.error:
                 if len(problems) == 1:

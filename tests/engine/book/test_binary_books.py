@@ -52,7 +52,7 @@ def test_a_move_has_what_its_format_stores(tmp_path, write, expected):
 @pytest.mark.parametrize("name", ["apery.bin", "shogigui01.sbk", "yaneuraou.ybb"])
 def test_a_book_that_another_program_wrote_is_played(shared_data, name):
     book = opened(shared_data / "book" / name)
-    after_pawn = next(positions(["7g7f"]))
+    after_pawn = next(positions(["2g2f"]))
     assert entries(book, Position()).keys() >= {"2g2f"}
     assert entries(book, after_pawn).keys() >= {"3c3d"}
     with Engine(USI_Hash=1, BookFile=shared_data / "book" / name, plugins=False) as engine:

@@ -69,8 +69,9 @@ def test_the_engine_plays_on_when_the_shipped_file_is_missing_or_damaged(launch,
     if content:
         stand_in.write_bytes(content)
     script = (
-        "from pathlib import Path; read = Path.read_bytes;"
-        f"Path.read_bytes = lambda path: read(Path({str(stand_in)!r}) if path.name == {SHIPPED.name!r} else path);"
+        "from pathlib import Path; read = Path.open;"
+        f"swap = lambda path: Path({str(stand_in)!r}) if path.name == {SHIPPED.name!r} else path;"
+        "Path.open = lambda path, *more, **named: read(swap(path), *more, **named);"
         "from engine.cli import main; main()"
     )
     gui = launch(command=[sys.executable, "-c", script]).start()

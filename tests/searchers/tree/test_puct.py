@@ -57,7 +57,7 @@ def test_it_follows_the_policy_and_finds_a_mate():
 @pytest.mark.parametrize("parts", [{"noise": 0.9, "noise_alpha": 0.05}, {"move_temperature": 5}])
 def test_noise_and_a_temperature_vary_the_move_by_the_seed(parts):
     def moves(**parts):
-        chosen = mix(likes_the_edge_pawn, **parts)
+        chosen = mix(likes_the_edge_pawn, c=5, **parts)
         return [grow(Position(), chosen, simulations=200, seed=seed, megabytes=2).move for seed in range(8)]
 
     assert len({*moves()}) == 1 < len({*moves(**parts)}) and moves(**parts) == moves(**parts)

@@ -73,14 +73,15 @@ def test_the_shared_problems_have_their_composers_lengths(capsys, shared_data):
 
 def test_futile_interpositions_count_only_if_asked(capsys):
     problem = "8k/7pp/9/9/9/9/9/9/R8 b 3p 1"
-    assert solve(capsys, problem)[1:] == ("mate in 1: 9i9a+\n", "  proven shortest\n")
+    assert solve(capsys, problem)[1:] == ("mate in 1: 9i9a+\n", "")
+    assert solve(capsys, problem, "--shorten", "0")[2] == "  not proven shortest\n"
     assert len(solved(capsys, problem, "--count-futile")[0]["moves"]) > 1
 
 
 def test_cooks(capsys):
     [sound] = solved(capsys, MATE_IN_THREE, "--cooks")
     assert (sound["cooks"], sound["all_cooks"]) == ([], True)
-    [cooked] = solved(capsys, "6B2/5pk1b/7P1/5R3/9/9/9/9/9 b Gr3g4s4n4l16p 1", "--cooks")
+    [cooked] = solved(capsys, "6B2/5pk1b/7P1/5R3/9/9/9/9/9 b Gr3g4s4n4l16p 1", "--cooks", "--seconds", "1")
     assert cooked["cooks"] and all(cook["move"] != cooked["moves"][cook["ply"] - 1] for cook in cooked["cooks"])
 
 
