@@ -15,7 +15,7 @@ _TOOLS = {
     "bench": "measure perft, search speed and thread scaling, alone or against another engine",
     "match": "play searchers and other engines against each other, and rate them",
     "tree": "draw the trees that searchers grow from a position, as an HTML page",
-    "solve": "solve mate and hisshi problems, and look for cooks",
+    "solve": "solve mate, hisshi and helpmate problems, and look for cooks",
     "review": "find the mistakes of games, and write them as an HTML page and as KIF",
     "book": "make an opening book from records, or grow one by search",
     "scaling": "measure and simulate the tree search on many ranks",

@@ -19,11 +19,21 @@ from searchers.minimax import Minimax
 from searchers.options import Option, _is_word
 from searchers.policy import Policy, WithPolicy
 from searchers.random_mover import RandomMover
-from searchers.tds.searcher import TdsDepthFirstUct, TdsUct
+from searchers.tds.alphabeta import TdsAlphaBeta
+from searchers.tds.uct.searcher import TdsDepthFirstUct, TdsHybrid, TdsUct
 from searchers.tree.presets import TREE_SEARCHERS
 from searchers.tree.searcher import TreeSearcher
 
-BUILT_IN: tuple[type[Searcher], ...] = (AlphaBeta, Minimax, RandomMover, *TREE_SEARCHERS, TdsUct, TdsDepthFirstUct)
+BUILT_IN: tuple[type[Searcher], ...] = (
+    AlphaBeta,
+    Minimax,
+    RandomMover,
+    *TREE_SEARCHERS,
+    TdsUct,
+    TdsDepthFirstUct,
+    TdsHybrid,
+    TdsAlphaBeta,
+)
 _BUILT_IN_EVALUATIONS = ("shipped", "handcrafted")
 _ENTRY_POINT_GROUP = "kodachi.searchers"
 

@@ -2,6 +2,7 @@
 
 In the engine, `manager.py` starts the job (`launch.py`, `job.py`), and `remote.py` is the searcher's proxy.
 In the job, rank 0 runs `leader.py` and the others `follower.py`. Each has an Engine of its own, in `rank_engine.py`.
+A tool runs a function of its own on the same ranks through `calls.py`.
 """
 
 from __future__ import annotations

@@ -16,6 +16,7 @@ from engine.cluster.rank_engine import RankEngine
 from engine.cluster.transport import Envelope, MpiTransport
 from engine.core.clock import NEVER, now, time_suspended
 from searchers import Line
+from searchers.search import SharedState
 
 # The move waits this long for the others' last node counts.
 _LAST_COUNT_SECONDS = 0.003
@@ -44,7 +45,7 @@ class Leader(RankCommunicator):
         self._reply(idle=True)
         while True:
             # Anything else was meant for a search that has ended.
-            if (command := self._inbox.get())["do"] in ("set up", "search"):
+            if (command := self._inbox.get())["do"] in ("set up", "search", "call"):
                 self._execute(command)
 
     def _listen(self, from_engine: BinaryIO) -> None:
@@ -62,11 +63,10 @@ class Leader(RankCommunicator):
         self._broadcast(COMMAND, json.dumps(command).encode())
         if fault := engine.execute(command):
             self._reply(fault=fault)
-        if engine.search and engine.move:
+        if answer := engine.answer():
             self._broadcast(STOP, b"")
             self._await_others(now() + _LAST_COUNT_SECONDS)
-            self._lines = engine.search.lines_for(engine.move)
-            self._reply_progress(move=str(engine.move))
+            self._reply_progress(**answer)
         self._await_others(NEVER)
         self._reply(idle=True)
 
@@ -94,7 +94,7 @@ class Leader(RankCommunicator):
             message = self._inbox.get()
             if message["do"] == "stop":
                 search.stop()
-            else:
+            elif isinstance(search, SharedState):
                 search.set_clock(*message["clock"])
 
     def _on_heartbeat(self) -> None:
@@ -113,7 +113,7 @@ class Leader(RankCommunicator):
     def _reply_progress(self, **more: object) -> None:
         lines, sent, self._lines_sent = self._lines, self._lines_sent, self._lines
         new_lines = protocol.pack_lines(lines) if lines is not sent else []
-        self._reply(nodes=self._engine.nodes + sum(self._nodes.values()), lines=new_lines, **more)
+        self._reply(**{"nodes": self._engine.nodes + sum(self._nodes.values()), "lines": new_lines, **more})
 
     def _reply(self, **message: object) -> None:
         self._to_engine.write(protocol.encode(message))

@@ -1,4 +1,4 @@
-"""A rank as a client of the Engine: it turns the two commands, `set up` and `search`, into calls."""
+"""A rank as a client of the Engine: it turns the commands `set up` and `search` into calls. A `call` needs none."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cython_ext import Evaluation, Move
 from engine.cluster import protocol
+from engine.cluster.calls import Call
 from engine.cluster.communicator import RankCommunicator
 from engine.cluster.protocol import Message
 from engine.core.clock import NEVER
@@ -29,7 +30,7 @@ class RankEngine:
     def __init__(
         self, communicator: RankCommunicator, on_lines: Callable[[tuple[Line, ...]], None] | None = None
     ) -> None:
-        self.search: SharedState | None = None
+        self.search: SharedState | Call | None = None
         """That of the current command, once it has begun."""
         self.move: Move | None = None
         self._communicator = communicator
@@ -46,12 +47,26 @@ class RankEngine:
         """Returns what has gone wrong, if anything."""
         self._communicator.begin_command()
         self.search = self.move = None
-        errors = self._search(command) if command["do"] == "search" else self._set_up(command)
+        errors: Sequence[str]
+        if command.get("version", protocol.version()) != protocol.version():
+            errors = [f"it runs version {protocol.version()}, and the engine {command['version']}"]
+        else:
+            errors = {"search": self._search, "set up": self._set_up, "call": self._call}[command["do"]](command)
         return f"rank {self._communicator.rank}: {errors[0]}" if errors else None
 
+    def answer(self) -> Message | None:
+        """What rank 0 has for the engine after that command."""
+        if isinstance(self.search, Call):
+            return {"result": self.search.result}
+        if self.search and self.move:
+            return {"move": str(self.move), "lines": protocol.pack_lines(self.search.lines_for(self.move))}
+        return None
+
+    def _call(self, command: Message) -> Sequence[str]:
+        self.search = Call(self._communicator)
+        return self.search.run(command["function"], command["arguments"])
+
     def _set_up(self, command: Message) -> Sequence[str]:
-        if command["version"] != protocol.version():
-            return [f"it runs version {protocol.version()}, and the engine {command['version']}"]
         if command["policy"] != protocol.policy_fingerprint():
             return ["its policy file differs from the engine's"]
         settings = dict(command["settings"])

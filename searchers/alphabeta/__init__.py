@@ -15,6 +15,8 @@ from searchers.communicator import Communicator, Distributed, polling
 from searchers.policy import WithPolicy
 from searchers.thread import SearchThread
 
+__all__ = ["AlphaBeta", "Deepener"]
+
 # If every rank sent to every other, the messages would grow with the square of their number.
 _MAX_PEERS = 16
 

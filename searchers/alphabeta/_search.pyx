@@ -1,4 +1,4 @@
-"""One node of the principal variation search (PVS; Marsland and Campbell, 1982). Start at `search`, at the end."""
+"""One node of the principal variation search (PVS; Marsland and Campbell, 1982). Start at `search`, near the end."""
 
 cimport searchers.alphabeta._tuning as tuning
 from cython_ext.board cimport in_check, is_capture, key_of, make_pass, unmake, unmake_pass
@@ -12,13 +12,13 @@ from searchers.alphabeta._history_updates cimport (
     update_correction_history, update_on_best_move, update_on_fail_low, update_on_tt_cutoff,
 )
 from searchers.alphabeta._move_picker cimport MovePicker, next_move, start_picking, start_picking_captures
-from searchers.alphabeta._node cimport MAX_SEARCHED, Candidate, Node
+from searchers.alphabeta._node cimport MAX_SEARCHED, Candidate, init_node
 from searchers.alphabeta._pruning cimport next_candidate, skip_futile_quiets
 from searchers.alphabeta._quiescence cimport quiesce
 from searchers.alphabeta._reductions cimport late_move_reduction
 from searchers.alphabeta._tt_sharing cimport MIN_SHARED_DEPTH, share_entry
 from searchers.alphabeta._worker cimport (
-    MAX_DEPTH, NO_DEPTH, corrected_eval, enter_node, evaluate, has_mate_in_one, play, probe_tt, store_tt,
+    NO_DEPTH, corrected_eval, enter_node, evaluate, has_mate_in_one, play, probe_tt, store_tt,
     tt_adjusted_eval, tt_bound_decides, update_pv, validate_tt_move,
 )
 from searchers.thread cimport stopped
@@ -222,10 +222,10 @@ cdef inline int finish_node(Node* node) noexcept nogil:
     return node.best
 
 
-cdef int search(Worker* worker, int alpha, int beta, int depth, int ply, bint cut_node) noexcept nogil:
-    if depth <= 0 and worker.selective:
-        return quiesce(worker, alpha, beta, ply, 0)
-
+cdef inline int before_moves(
+    Node* node, Worker* worker, int alpha, int beta, int depth, int ply, bint cut_node
+) noexcept nogil:
+    """Returns the node's score, or NO_SCORE if its moves must be searched."""
     # 1. The rules may have ended the game.
     cdef int score = enter_node(worker, ply)
     if score != NO_SCORE:
@@ -234,10 +234,7 @@ cdef int search(Worker* worker, int alpha, int beta, int depth, int ply, bint cu
         return ply - MATE if is_mated(&worker.board) else evaluate(worker)
 
     # 2. Mate distance pruning: no line from here can beat a shorter mate found elsewhere.
-    cdef Node node
-    node.worker, node.board, node.frame = worker, &worker.board, &worker.frames[ply]
-    node.depth, node.ply, node.cut_node, node.is_pv = min(depth, MAX_DEPTH), ply, cut_node, beta - alpha > 1
-    node.alpha, node.beta = max(alpha, ply - MATE - 1), min(beta, MATE - ply)
+    init_node(node, worker, alpha, beta, depth, ply, cut_node)
     if node.alpha >= node.beta:
         return node.alpha
 
@@ -245,7 +242,7 @@ cdef int search(Worker* worker, int alpha, int beta, int depth, int ply, bint cu
     probe_tt(worker, &node.tt, ply)
     node.tt.was_pv |= node.is_pv
     if worker.selective and not node.frame.excluded:
-        score = tt_cutoff(&node)
+        score = tt_cutoff(node)
         if score != NO_SCORE:
             return score
         if has_mate_in_one(worker, &node.tt, ply, node.is_pv):
@@ -254,15 +251,33 @@ cdef int search(Worker* worker, int alpha, int beta, int depth, int ply, bint cu
     # 4. The static evaluation may be so far from the window that a cheap test will do.
     node.rows = history_rows(&worker.history, node.board)
     validate_tt_move(worker, &node.tt)
-    set_static_eval(&node)
+    set_static_eval(node)
     if worker.selective:
-        score = prune_node(&node)
-        if score != NO_SCORE:
-            return score
+        score = prune_node(node)
         # Internal iterative reduction (IIR): without a TT move, the ordering is too poor to be worth the full depth.
         if not node.tt.move and node.depth >= tuning.IIR_DEPTH and (node.is_pv or cut_node):
             node.depth -= 1
+    return score
+
+
+cdef int search(Worker* worker, int alpha, int beta, int depth, int ply, bint cut_node) noexcept nogil:
+    if depth <= 0 and worker.selective:
+        return quiesce(worker, alpha, beta, ply, 0)
+    cdef Node node
+    cdef int score = before_moves(&node, worker, alpha, beta, depth, ply, cut_node)
+    if score != NO_SCORE:
+        return score
 
     # 5. Search the moves, then update the histories and the TT.
     score = search_moves(&node)
     return finish_node(&node) if score == NO_SCORE else score
+
+
+# The same steps one by one, for _split.pyx.
+
+cdef int begin_node(Node* node, Worker* worker, int beta, int depth, int ply, bint cut_node) noexcept nogil:
+    return before_moves(node, worker, beta - 1, beta, depth, ply, cut_node)
+
+
+cdef int end_node(Node* node) noexcept nogil:
+    return finish_node(node)

@@ -1,12 +1,10 @@
-"""One UCT tree over many ranks: TDS-UCT and TDS-df-UCT (Yoshizoe et al., 2011). docs/cluster.md gives the reasons.
+"""Transposition-table-driven scheduling (TDS; Romein et al., 1999). docs/tds.md gives the reasons.
 
-In transposition-table-driven scheduling (TDS; Romein et al., 1999), a position's key names its home rank, which alone
-stores its node (`_store.pxd`). Jobs (`_jobs.pxd`) travel to the nodes. `_rank.pyx` is what a rank does with one,
-`_selection.pxd` says where it goes and how far it must climb back, and `loop.py` drives a rank. `simulation.pyx`
-drives many on one core, for `kodachi scaling`.
+A position's key names its home rank, which alone stores what is known of it, and jobs travel to the positions.
+`_rank.pyx` is the runtime, and each folder is one algorithm's job handlers. `loop.py` drives a rank, and
+`simulation.pyx` drives many on one core, for `kodachi scaling`.
 """
 
-from searchers.tds._rank import Plan, Rank
-from searchers.tds._store import Store
+from searchers.tds._rank import Rank
 
-__all__ = ["Plan", "Rank", "Store"]
+__all__ = ["Rank"]

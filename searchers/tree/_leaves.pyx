@@ -2,7 +2,7 @@
 
 from libc.math cimport fabsf, logf
 
-from cython_ext.pieces cimport MAX_MOVES, move_t
+from cython_ext.pieces cimport MAX_MOVES
 from cython_ext.score cimport INFINITE, MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, one_ply_earlier
 from searchers.thread cimport stopped
 from searchers.tree._backup cimport best_value, proof_of, set_proof
@@ -47,11 +47,6 @@ cdef float play_out(Game game, const Parts* parts, uint64_t* seed) noexcept nogi
         game.undo()
         win_rate = 1 - win_rate
     return win_rate
-
-
-cdef struct MoveValue:  # of a move, for the side that plays it
-    float score
-    bint proven
 
 
 cdef MoveValue evaluate_move(
@@ -138,6 +133,15 @@ cdef void evaluate_likely_moves(
             found[i] = MoveValue(max(-MAX_EVAL, min(best, MAX_EVAL) - SCORE_PER_LOGIT * gaps[i]), False)
 
 
+cdef void evaluate_all_moves(
+    Game game, const Parts* parts, uint64_t* seed, const move_t* moves, int count, MoveValue* found, bint is_root
+) noexcept nogil:
+    if parts.policy_cutoff and not is_root:
+        evaluate_likely_moves(game, parts, seed, moves, count, found)
+    else:
+        evaluate_moves(game, parts, seed, moves, count, found)
+
+
 cdef LeafValue evaluate_leaf(Game game, const Parts* parts, uint64_t* seed) noexcept nogil:
     if parts.leaf < EVALUATE:
         return LeafValue(play_out(game, parts, seed), NO_SCORE)
@@ -169,10 +173,7 @@ cdef LeafValue evaluate_children(
         if not edges_of(node)[i].visits:
             untried[count], moves[count] = &edges_of(node)[i], edges_of(node)[i].move
             count += 1
-    if parts.policy_cutoff and not is_root:
-        evaluate_likely_moves(game, parts, seed, moves, count, found)
-    else:
-        evaluate_moves(game, parts, seed, moves, count, found)
+    evaluate_all_moves(game, parts, seed, moves, count, found, is_root)
     cdef float total = 0
     for i in range(count):
         # A root whose search is stopped at once must still choose among the moves that were evaluated.

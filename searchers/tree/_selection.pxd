@@ -3,8 +3,11 @@
 # van den Herik, 2008).
 
 from libc.math cimport fabsf, log, logf, powf, sqrt, sqrtf
+from libc.stdint cimport int64_t
 
+from cython_ext.intrinsics cimport atomic_load
 from cython_ext.score cimport DRAW, NO_SCORE
+from searchers.thread cimport Budget, Meter, time_spent
 from searchers.tree._nodes cimport PRIOR_SCALE, Edge, Node, edges_of
 from searchers.tree._parts cimport ANNEALED, EVEN, FADING, GREEDY, PUCT, Parts
 
@@ -12,6 +15,15 @@ cdef enum:
     UNTRIED = 1000000  # the UCB of a move without a visit
     FADE_PERCENT = 70  # a ply
     FPU_REDUCTION_PERCENT = 15
+
+
+cdef inline float progress_of(const Meter* meter) noexcept nogil:
+    cdef Budget* budget = meter.budget
+    cdef int64_t allowed = atomic_load(&budget.optimum) or atomic_load(&budget.maximum)
+    cdef int64_t nodes = atomic_load(&budget.nodes) + meter.nodes - meter.shared
+    cdef float by_time = time_spent(meter) / <float>allowed if allowed else 0
+    cdef float by_nodes = nodes / <float>budget.node_limit if budget.node_limit else 0
+    return min(1, max(by_time, by_nodes))
 
 
 cdef inline double exploration_constant(const Parts* parts, int level, float progress) noexcept nogil:

@@ -2,11 +2,11 @@
 
 from libc.stdint cimport uint32_t
 
-from cython_ext.intrinsics cimport atomic_add_16, atomic_add_32, atomic_load, load_acquire, store_release
+from cython_ext.intrinsics cimport atomic_add_16, atomic_add_32, load_acquire, store_release
 from cython_ext.pieces cimport MAX_MOVES, move_t
 from cython_ext.score cimport NO_SCORE, one_ply_earlier
 from cython_ext.system cimport microseconds, yield_core
-from searchers.thread cimport Budget, poll, stopped, time_spent
+from searchers.thread cimport poll, stopped
 from searchers.tree._backup cimport proof_of, set_proof, update_value
 from searchers.tree._game cimport win_rate_of
 from searchers.tree._hooks cimport back_up_with_hooks
@@ -14,7 +14,7 @@ from searchers.tree._leaves cimport LeafValue, evaluate_children, evaluate_leaf
 from searchers.tree._nodes cimport PRIOR_SCALE, edges_of, node_at, number_of
 from searchers.tree._parts cimport ALL_CHILDREN, ANNEALED, NETWORK, NEVER, PUCT
 from searchers.tree._priors cimport order_edges, set_own_priors, sort_by_prior
-from searchers.tree._selection cimport exploration_constant, exploration_term, select, ucb1
+from searchers.tree._selection cimport exploration_constant, exploration_term, progress_of, select, ucb1
 from searchers.tree._solver cimport win_rate_of_proof
 
 
@@ -257,18 +257,9 @@ cdef void step_out(Walker walker) noexcept nogil:
         walker.inside = False
 
 
-cdef float progress_of(Walker walker) noexcept nogil:
-    cdef Budget* budget = walker.game.meter.budget
-    cdef int64_t allowed = atomic_load(&budget.optimum) or atomic_load(&budget.maximum)
-    cdef int64_t nodes = atomic_load(&budget.nodes) + walker.game.meter.nodes - walker.game.meter.shared
-    cdef float by_time = time_spent(walker.game.meter) / <float>allowed if allowed else 0
-    cdef float by_nodes = nodes / <float>budget.node_limit if budget.node_limit else 0
-    return min(1, max(by_time, by_nodes))
-
-
 cdef void track_progress(Walker walker, int64_t last_simulation) noexcept nogil:
     cdef bint is_counted = last_simulation < 1LL << 62
-    walker.progress = walker.simulations / <float>last_simulation if is_counted else progress_of(walker)
+    walker.progress = walker.simulations / <float>last_simulation if is_counted else progress_of(walker.game.meter)
 
 
 cdef void value_root(Walker walker, float win_rate) noexcept nogil:

@@ -27,7 +27,14 @@ from searchers.registry import Registry
 
 SEARCHERS = [*Registry().classes, "greedy"]
 ALONE = [(searcher, threads, 1) for searcher in SEARCHERS for threads in (1, 4)]
-ON_RANKS = [("tds-uct", 1, 4), ("tds-df-uct", 1, 4), ("alphabeta", 2, 2), ("hybrid", 1, 2)]
+ON_RANKS = [
+    ("tds-uct", 1, 4),
+    ("tds-df-uct", 1, 4),
+    ("tds-hybrid", 1, 2),
+    ("tds-alphabeta", 1, 3),
+    ("alphabeta", 2, 2),
+    ("hybrid", 1, 2),
+]
 PLAYING_OUT = ("montecarlo", "uct", "df-uct", "tds-uct", "tds-df-uct")
 FULL_INFO = r"info depth \d+ seldepth \d+ multipv 1 score (cp|mate) -?\d+ time \d+ nodes \d+ nps \d+ hashfull \d+ pv .+"
 OPENING = "startpos moves 7g7f 3c3d"

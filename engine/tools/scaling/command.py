@@ -15,16 +15,20 @@ from engine.core.threads import CORES
 from engine.tools import terminal
 from engine.tools.files import write_atomically
 from engine.tools.scaling import real, simulated
+from engine.tools.scaling.families import alphabeta_rows, helpmate_rows
 from engine.tools.scaling.plot import plot
 from engine.tools.scaling.simulated import PlantedRun
 from engine.tools.scaling.trial import MIXES, Costs, Result, Trial
 from engine.tools.terminal import UserError, number, say
 from searchers.score import CONFIDENCE_95
-from searchers.tds.searcher import JOBS_PER_RANK, TdsDepthFirstUct, TdsUct
+from searchers.tds.uct import Schedule
+from searchers.tds.uct.searcher import TdsDepthFirstUct, TdsUct
 
 _SECTIONS = ("speed", "planted", "gathering")
+_OTHER_SECTIONS = {"helpmate": helpmate_rows, "alphabeta": alphabeta_rows}
+_MOST_SIMULATED_RANKS = 100_000
 _MESSAGE_COSTS = ("send", "receive", "latency", "byte", "poll")
-# In microseconds: the measurements behind the figures in docs/cluster.md.
+# In microseconds: the measurements behind the figures in docs/tds.md.
 _USUAL_COSTS = {"send": 1.2, "receive": 1.9, "latency": 5.5, "byte": 0.00007, "poll": 157}
 _COST_ALIASES = {"nap": "poll"}
 _MAX_PLAYOUTS = 20_000_000
@@ -35,15 +39,19 @@ _WORK_BEFORE_GATHERING = 0.25
 
 
 def main(arguments: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(prog="kodachi scaling", description="Measures TDS on P-game trees.")
-    add, count = parser.add_argument, number(int, 1, MOST_RANKS)
+    parser = argparse.ArgumentParser(prog="kodachi scaling", description="Measures and simulates TDS.")
+    add, count, usual = parser.add_argument, number(int, 1, _MOST_SIMULATED_RANKS), Schedule()
     add("--ranks", type=count, nargs="+", default=[2, 150, 600, 1200], help="(default: 2 150 600 1200)")
     add("--real", type=number(int, 0, MOST_RANKS), default=CORES, help="run this many for real (the cores)")
     add("--host-file", type=Path, help="for the real ranks")
     add("--searchers", choices=list(MIXES), nargs="+", default=list(MIXES))
     add("--branching", type=number(int, 2, 600), nargs="+", default=[8, 40, 150], help="(default: 8 40 150)")
     add("--playout-ms", type=number(float, 0.01, 1000), default=1, help="(default: 1)")
-    add("--jobs", type=number(int, 1, 100), default=JOBS_PER_RANK, help=f"for each rank (default: {JOBS_PER_RANK})")
+    add("--jobs", type=number(int, 1, 100), default=usual.jobs_per_rank, help="a rank, at most (%(default)s)")
+    add("--ranks-per-home", type=count, default=usual.ranks_per_home, metavar="N", help="1 for no split (%(default)s)")
+    add("--virtual-loss", type=number(float, 0, 1), default=usual.virtual_loss, help="its size (%(default)s)")
+    add("--lease", type=number(float, 0, 100), default=usual.lease, help="as a share of the visits (%(default)s)")
+    add("--depth", type=number(int, 1, 30), default=12, help="of tds-alphabeta (%(default)s)")
     add("--seconds", type=number(float, 0.01, 3600), default=8, help="of a search (default: 8)")
     add("--simulate", type=number(int, 1000, _MAX_PLAYOUTS), default=1_000_000, metavar="PLAYOUTS",
         help="shorten a simulation to this many, and go on at its last rate (default: 1000000)")  # fmt: skip
@@ -52,7 +60,7 @@ def main(arguments: Sequence[str]) -> int:
         help="of a sequential search for the planted move (default: 400000)")  # fmt: skip
     add("--cost", type=terminal.name_and_value, action="append", default=[], metavar="NAME=MICROSECONDS",
         help=f"state one instead of measuring it: handling, {', '.join(_MESSAGE_COSTS)}")  # fmt: skip
-    add("--only", choices=_SECTIONS, nargs="+", default=_SECTIONS)
+    add("--only", choices=[*_SECTIONS, *_OTHER_SECTIONS], nargs="+", default=_SECTIONS, help="(the first three)")
     add("--out", type=Path, default=Path("scaling.svg"), help="the plot (default: scaling.svg)")
     flags = parser.parse_args(arguments)
     return terminal.run("scaling", lambda: _Study(flags).run())
@@ -73,6 +81,9 @@ class _Study:
         try:
             self._find_costs()
             results = self._speed() if "speed" in only else []
+            for name in filter(only.__contains__, _OTHER_SECTIONS):
+                for row in _OTHER_SECTIONS[name](self._flags, self._costs[_PLANTED_BRANCHING]):
+                    say(row)
         except ClusterError as error:
             raise UserError(f"{error}. With --real 0 it only simulates") from None
         runs = self._planted() if "planted" in only else {}
@@ -104,7 +115,9 @@ class _Study:
             return {name: microseconds / 1e6 for name, microseconds in _USUAL_COSTS.items()}
 
     def _trial(self, searcher: str, branching: int, ranks: int, seconds: float) -> Trial:
-        return Trial(searcher, branching, ranks, self._playout, seconds, self._flags.jobs)
+        flags = self._flags
+        schedule = Schedule(flags.jobs, flags.ranks_per_home, virtual_loss=flags.virtual_loss, lease=flags.lease)
+        return Trial(searcher, branching, ranks, self._playout, seconds, schedule)
 
     def _speed(self) -> list[Result]:
         flags, results = self._flags, []
@@ -160,7 +173,7 @@ class _Study:
         say("leases  at root  at the deadline  after a full gathering")
         trial = self._trial(TdsDepthFirstUct.name, _PLANTED_BRANCHING, ranks, seconds)
         for leases in (True, False):
-            trees = self._planted_runs(trial._replace(leases=leases))
+            trees = self._planted_runs(trial if leases else trial._replace(schedule=trial.schedule._replace(lease=0)))
             at_once, later = sum(run.samples[-1][1] for run in trees), sum(run.right_after_gathering for run in trees)
             say(f"{'yes' if leases else 'no':6}{mean(run.freshness for run in trees):9.1%}{at_once:17}{later:24}")
 

@@ -15,8 +15,8 @@ from engine.cluster.communicator import COMMAND, DONE, STOP, RankCommunicator
 from engine.cluster.transport import Envelope, MpiTransport
 from engine.core.clock import now
 from engine.tools.scaling.trial import Trial, root_visits
-from searchers.tds import Rank, Store
-from searchers.tds.loop import MESSAGES_PER_ROUND, POLL_SECONDS, RankLoop
+from searchers.tds.loop import MESSAGES_PER_STEP, POLL_SECONDS, RankLoop
+from searchers.tds.uct import Schedule
 
 _SMALL, _LARGE = bytes(200), bytes(4200)
 _REPEATS = 300
@@ -52,16 +52,15 @@ class _Endpoint(RankCommunicator):
 
 
 def _search(endpoint: _Endpoint, trial: Trial) -> dict[str, Any]:
-    rank = Rank(trial.plan(real=True), endpoint.rank, Store(trial.store_size), trial.seed)
-    loop = RankLoop(rank, endpoint)
+    rank = trial.rank(trial.plan(real=True), endpoint.rank)
+    loop = RankLoop(rank, endpoint, bool)
     if endpoint.rank:
         endpoint.send_control(DONE)
         while not endpoint.controls[STOP]:
-            loop.run_round()
+            loop.step()
         counts = [rank.playouts, rank.reports]
-        rank.recall()
         while not endpoint.controls[COMMAND]:
-            loop.run_round()
+            loop.step()
         endpoint.send_control(DONE, [*counts, rank.playouts, *rank.store.audit()])
         return {}
 
@@ -69,12 +68,12 @@ def _search(endpoint: _Endpoint, trial: Trial) -> dict[str, Any]:
     deadline = now() + trial.seconds
     rank.set_root()
     while now() < deadline:
-        loop.run_round()
+        loop.step()
     known, answered, counts = root_visits(rank), now(), [rank.playouts, rank.reports]
     endpoint.send_control(STOP)
     rank.recall()
     while rank.jobs_out:
-        loop.run_round()
+        loop.step()
     delays = [answered - deadline, now() - answered]
     endpoint.send_control(COMMAND)
     ranks = [[*counts, rank.playouts, *rank.store.audit()], *endpoint.await_controls(DONE)]
@@ -93,13 +92,13 @@ def _time_messages(endpoint: _Endpoint) -> dict[str, Any]:
             times.append((now() - began) / 2)
     for _ in range(_REPEATS):
         began = now()
-        endpoint.send([(other, _SMALL)] * MESSAGES_PER_ROUND)
+        endpoint.send([(other, _SMALL)] * MESSAGES_PER_STEP)
         sent = now()
         time.sleep(POLL_SECONDS)
         woken = now()
-        endpoint.await_messages(MESSAGES_PER_ROUND)
-        receipts.append((now() - woken) / MESSAGES_PER_ROUND)
-        sends.append((sent - began) / MESSAGES_PER_ROUND)
+        endpoint.await_messages(MESSAGES_PER_STEP)
+        receipts.append((now() - woken) / MESSAGES_PER_STEP)
+        sends.append((sent - began) / MESSAGES_PER_STEP)
         polls.append(woken - sent)
     small, large = map(median, trips.values())
     byte = max(0, large - small) / (len(_LARGE) - len(_SMALL))
@@ -111,7 +110,10 @@ def _main(settings: list[Any]) -> None:
     if endpoint.rank == 0:
         # The job ends when the command that started it has gone.
         threading.Thread(target=lambda: (sys.stdin.buffer.read(), os._exit(1)), daemon=True).start()
-    result = _search(endpoint, Trial(*settings)) if settings else _time_messages(endpoint)
+    trial = settings and Trial(*settings)
+    result = (
+        _search(endpoint, trial._replace(schedule=Schedule(*trial.schedule))) if trial else _time_messages(endpoint)
+    )
     if endpoint.rank == 0:
         sys.stdout.buffer.write(protocol.encode({**result, "idle": True}))
         sys.stdout.flush()

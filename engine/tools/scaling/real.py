@@ -11,7 +11,6 @@ from engine.cluster.launch import ClusterError, starting
 from engine.cluster.protocol import Message
 from engine.core.clock import now
 from engine.tools.scaling.trial import Result, Trial
-from searchers.tds import Rank, Store
 
 _SPARE_SECONDS = 120
 _PLAYOUTS_TO_TIME = 100_000
@@ -35,12 +34,12 @@ def message_costs(host_file: Path | None) -> dict[str, float]:
 def handling_cost(branching: int) -> float:
     """All the time of a sequential search, shared among its steps down and up."""
     trial = Trial("tds-uct", branching, 1, 1, _PLAYOUTS_TO_TIME)
-    rank = Rank(trial.plan(real=False), 0, Store(trial.store_size), 1)
+    rank = trial.rank(trial.plan(real=False), 0)
     rank.set_root()
     began = now()
-    while rank.playouts < _PLAYOUTS_TO_TIME and rank.play(1000):
+    while rank.playouts < _PLAYOUTS_TO_TIME and rank.work_for(1000):
         pass
-    return (now() - began) / (rank.searches + rank.reports)
+    return (now() - began) / rank.steps
 
 
 def _run(settings: Sequence[object], ranks: int, seconds: float, host_file: Path | None, megabytes: int) -> Message:

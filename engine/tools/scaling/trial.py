@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from searchers.tds import Plan, Rank
-from searchers.tds.searcher import JOBS_PER_RANK, TdsDepthFirstUct, TdsUct
+from searchers.tds.uct import Plan, Schedule, Store, TreeRank
+from searchers.tds.uct.searcher import TdsDepthFirstUct, TdsUct
 from searchers.tree import PGame
 
 MIXES = {searcher.name: searcher.mix for searcher in (TdsUct, TdsDepthFirstUct)}
@@ -32,10 +32,9 @@ class Trial(NamedTuple):
     ranks: int
     playout: float
     seconds: float
-    jobs_per_rank: int = JOBS_PER_RANK
+    schedule: Schedule = Schedule()
     seed: int = 1
     planted: bool = False
-    leases: bool = True
 
     def game(self) -> PGame:
         depth = _DEPTHS[min(_DEPTHS, key=lambda branching: abs(branching - self.branching))]
@@ -43,12 +42,16 @@ class Trial(NamedTuple):
 
     def plan(self, *, real: bool) -> Plan:
         mix, drawn_out = MIXES[self.searcher], self.playout if real else 0
-        return Plan(self.game(), mix, self.ranks, self.jobs_per_rank, leases=self.leases, playout_seconds=drawn_out)
+        return Plan(self.game(), mix, self.ranks, self.schedule, drawn_out)
+
+    def rank(self, plan: Plan, number: int) -> TreeRank:
+        return TreeRank(plan, number, Store(self.store_size), self.seed)
 
     @property
     def store_size(self) -> int:
         """For one rank, and ample."""
-        return round(self.seconds / self.playout * _BYTES_A_PLAYOUT) + (1 << 16)
+        share = self.schedule.ranks_per_home if self.ranks >= 2 * self.schedule.ranks_per_home else 1
+        return round(self.seconds / self.playout * _BYTES_A_PLAYOUT * share) + (1 << 16)
 
 
 class Result(NamedTuple):
@@ -72,5 +75,5 @@ class Result(NamedTuple):
         return self.known * self.trial.playout / (self.trial.seconds + self.answer)
 
 
-def root_visits(rank: Rank) -> int:
+def root_visits(rank: TreeRank) -> int:
     return sum(stats.visits for stats in rank.root_stats().values())

@@ -6,14 +6,17 @@ import argparse
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
+from engine.core.options import MOST_RANKS
 from engine.tools import terminal
 from engine.tools.solve.answer import Answer, Solver, as_json, as_text
+from engine.tools.solve.helpmate import helpmate_solver
 from engine.tools.solve.mate import hisshi_solver, mate_solver
 from engine.tools.solve.problems import Problem, read_problems
 from engine.tools.terminal import UserError, number
 
-_SOLVERS = {"mate": mate_solver, "hisshi": hisshi_solver}
+_SOLVERS = {"mate": mate_solver, "hisshi": hisshi_solver, "helpmate": helpmate_solver}
 """By `flags.goal`. Each takes the flags, and is a context manager for a Solver."""
 
 
@@ -23,6 +26,7 @@ def main(arguments: Sequence[str]) -> int:
     add("problem", nargs="+", metavar="SFEN|FILE|FOLDER", help="positions, or KIF, KI2, CSA or SFEN files")
     parser.set_defaults(goal="mate")
     add_goal("--hisshi", dest="goal", action="store_const", const="hisshi", help="win by checks and threats of mate")
+    add_goal("--helpmate", dest="goal", action="store_const", const="helpmate", help="both sides work toward the mate")
     add_goal("--cooks", action="store_true", help="list the other checks that also mate")
     add("--threats", type=number(int, 1, 100), metavar="N", help="for --hisshi, at most so many (any number)")
     add("--seconds", type=number(float, 0.001, 1e6), default=60, help="a problem (default: 60)")
@@ -32,8 +36,12 @@ def main(arguments: Sequence[str]) -> int:
     add("--japanese", action="store_true", help="write the moves as a Japanese record does")
     add("--json", action="store_true", help="write one JSON object a line for each problem")
     add("--threads", type=number(int, 1, 1024), default=1)
+    add("--ranks", type=number(int, 1, MOST_RANKS), default=1, metavar="N", help="for --helpmate, in an MPI job")
+    add("--host-file", type=Path, metavar="FILE", help="for those ranks")
     add("--hash", type=number(int, 1, 1 << 20), default=256, metavar="MB", help="(default: 256)")
     flags = parser.parse_intermixed_args(arguments)
+    if flags.goal != "helpmate" and (flags.ranks > 1 or flags.host_file):
+        parser.error("only --helpmate runs on ranks")
     return terminal.run("solve", lambda: _solve_all(list(read_problems(flags.problem)), flags))
 
 
@@ -56,7 +64,7 @@ def _solve_all(problems: Sequence[Problem | ValueError], flags: argparse.Namespa
                 terminal.complain("solve", answer.error)
                 bad += 1
     if bad:
-        raise UserError(f"{bad} of {len(problems)} problems could not be read")
+        raise UserError(f"{bad} of {len(problems)} problems got an error")
 
 
 def _answer(solver: Solver, problem: Problem | ValueError, note: Callable[[str], None]) -> Answer:

@@ -1,4 +1,4 @@
-"""TDS as a Searcher. With one rank it runs in the engine's own process."""
+"""The TDS trees as Searchers. With one rank they run in the engine's own process."""
 
 from __future__ import annotations
 
@@ -11,17 +11,17 @@ from searchers.communicator import Communicator, Distributed, NullCommunicator
 from searchers.limits import Line
 from searchers.options import Spin
 from searchers.policy import WithPolicy
-from searchers.tds._rank import Plan, Rank
-from searchers.tds._store import Store
 from searchers.tds.loop import RankLoop
+from searchers.tds.uct._handlers import Plan, TreeRank
+from searchers.tds.uct._store import Store
+from searchers.tds.uct.schedule import Schedule
 from searchers.thread import SearchThread
 from searchers.tree.mix import OPTIONS, Mix, with_settings
-from searchers.tree.presets import DepthFirstUct, Uct
+from searchers.tree.presets import DepthFirstUct, Hybrid, Uct
 from searchers.tree.reading import preference, score_of
 from searchers.tree.searcher import depth_after, nodes_for
 from searchers.tree.shogi_game import Shogi
 
-JOBS_PER_RANK = 4
 _REPORT_MS = 20.0
 
 
@@ -32,8 +32,9 @@ class TdsUct(WithPolicy, Distributed):
     mix: ClassVar[Mix] = Uct.mix
     options = (
         *(option for option in OPTIONS if option.name in ("TreeLeaf", "TreeC", "TreePlayoutDepth", "TreeLeafDepth")),
-        Spin("JobsPerRank", JOBS_PER_RANK, 1, 100, about="The jobs in flight in a [TDS search](cluster.md)."),
+        Spin("JobsPerRank", Schedule().jobs_per_rank, 1, 100, about="The most jobs in flight in a [TDS tree](tds.md)."),
     )
+    schedule: ClassVar[Schedule] = Schedule()
     _hash_parts = 8
 
     @classmethod
@@ -46,26 +47,26 @@ class TdsUct(WithPolicy, Distributed):
 
     def clear(self) -> None:
         self._game = Shogi(self._move_policy)
+        if self._store:
+            self._store.clear()
 
     def think(self, main: SearchThread) -> Move:
         return self.think_as_rank(main, NullCommunicator())
 
     def think_as_rank(self, main: SearchThread, communicator: Communicator) -> Move:
         root_moves = self._game.attach(main)
-        plan = Plan(
-            self._game, with_settings(self.mix, self.settings), communicator.ranks, self.settings["JobsPerRank"]
+        mix, schedule = (
+            with_settings(self.mix, self.settings),
+            self.schedule._replace(jobs_per_rank=self.settings["JobsPerRank"]),
         )
-        rank = Rank(
-            plan, communicator.rank, self._store_beside(main.table), hash((main.limits.seed, main.root_pos.key))
-        )
-        loop = RankLoop(rank, communicator, nodes_for(main.limits.depth) // communicator.ranks)
-        if communicator.rank == 0:
-            rank.set_root(root_moves)
-            return _run_root(main, rank, loop, communicator.ranks)
-        while not (main.should_stop() or loop.is_over):
-            loop.run_round()
-        loop.announce_stop()
-        return main.root_moves[0]
+        plan, seed = Plan(self._game, mix, communicator.ranks, schedule), hash((main.limits.seed, main.root_pos.key))
+        rank = TreeRank(plan, communicator.rank, self._store_beside(main.table), seed)
+        loop = RankLoop(rank, communicator, main.should_stop, nodes_for(main.limits.depth) // communicator.ranks)
+        if rank.number:
+            loop.serve()
+            return main.root_moves[0]
+        rank.set_root(root_moves)
+        return _run_root(main, rank, loop, mix.backup == "minimax")
 
     def _store_beside(self, table: TranspositionTable) -> Store:
         if not self._store or self._table is not table:
@@ -81,24 +82,33 @@ class TdsDepthFirstUct(TdsUct):
     mix = DepthFirstUct.mix
 
 
-def _run_root(main: SearchThread, rank: Rank, loop: RankLoop, ranks: int) -> Move:
+class TdsHybrid(TdsUct):
+    """With `hybrid`'s leaves, policy cut-off and minimax backup."""
+
+    name = "tds-hybrid"
+    mix = Hybrid.mix
+    # Its values lie close together, and a whole loss would scatter the jobs.
+    schedule = Schedule(virtual_loss=0.1)
+
+
+def _run_root(main: SearchThread, rank: TreeRank, loop: RankLoop, by_value: bool) -> Move:
     """The move comes from what the root knows when the time is up. No job is called home."""
     next_report, pvs = _REPORT_MS, dict[Move, tuple[Move, ...]]()
 
     def report() -> Move:
         stats = rank.root_stats()
-        best: list[Move] = sorted(stats, key=lambda move: -preference(stats[move], False))[: main.limits.multipv]
+        best: list[Move] = sorted(stats, key=lambda move: -preference(stats[move], by_value))[: main.limits.multipv]
         for move in best:
             rank.request_pv(move)
         pvs.update(rank.received_pvs())
-        depth = depth_after(rank.nodes * ranks, main.limits.depth)
+        depth = depth_after(rank.nodes * rank.ranks, main.limits.depth)
         tried = [move for move in best if stats[move].visits or stats[move].proof is not None]
         if tried[:1] == best[:1]:
             seldepth = max(1, rank.deepest)
             main.report(*(Line(pvs.get(move, (move,)), score_of(stats[move]), depth, seldepth) for move in tried))
         return best[0]
 
-    while not (rank.is_proven or loop.is_over or main.should_stop()):
+    while not (rank.is_proven or loop.is_over):
         elapsed = main.elapsed_ms
         if elapsed >= (main.limits.optimum_ms or math.inf):
             break
@@ -106,5 +116,5 @@ def _run_root(main: SearchThread, rank: Rank, loop: RankLoop, ranks: int) -> Mov
         if not 0 < next_report - elapsed <= _REPORT_MS:
             next_report = elapsed + _REPORT_MS
             report()
-        loop.run_round()
+        loop.step()
     return report()

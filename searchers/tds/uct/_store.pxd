@@ -2,12 +2,15 @@
 #
 # A node has edges only for the moves that have been tried, and moves to a larger place as they grow in number.
 # Nodes do not point to each other: a child is found by its key, on whichever rank that names.
+#
+# Searches take turns to fill the arena from its two ends. A node of the last search is copied across when it is first
+# wanted, until the two meet. So the tree is kept between moves, and no move waits for a garbage collection.
 
 cimport cython
 from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t, uint32_t, uint64_t
 
 from cython_ext.pieces cimport MAX_MOVES, move_t
-from searchers.tds._jobs cimport Tally
+from searchers.tds.uct._descent cimport Tally
 
 cdef struct Edge:  # for the side that plays the move
     Tally tally
@@ -33,18 +36,20 @@ cdef struct Slot:
 @cython.final
 cdef class Store:
     cdef size_t size
-    cdef Slot* slots
+    cdef Slot* slots  # a table for each end of the arena
     cdef uint64_t slot_count
     cdef uint64_t* arena
     cdef uint64_t arena_size
     cdef uint64_t used
-    cdef uint16_t stamp
+    cdef uint64_t used_before  # by the last search, or 0 once its nodes are lost
+    cdef uint16_t stamp  # its lowest bit names the end
     cdef uint32_t[MAX_MOVES + 1] vacated  # for each room, a chain of the places that nodes have outgrown
     cdef readonly uint64_t nodes
 
-    cdef void clear(self) noexcept nogil
+    cdef void begin_search(self) noexcept nogil
     cdef Node* find(self, uint64_t key) noexcept nogil
-    # These two return NULL when the store is full.
+    # These return NULL when the store is full.
+    cdef Node* inherit(self, uint64_t key) noexcept nogil  # from the last search, if that had it
     cdef Node* add(self, uint64_t key, int moves, int room) noexcept nogil
     cdef Node* widen(self, Node* node) noexcept nogil
 

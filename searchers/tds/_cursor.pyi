@@ -1,0 +1,9 @@
+from typing import final
+
+from searchers.tree._game import Game
+
+@final
+class Cursor:
+    def __init__(self, game: Game) -> None: ...
+
+class BoardGame(Game): ...
