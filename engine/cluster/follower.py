@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import time
 from typing import NoReturn
 
@@ -10,12 +11,14 @@ from engine.cluster.communicator import COMMAND, DONE, HEARTBEAT, STOP, RankComm
 from engine.cluster.protocol import Message
 from engine.cluster.rank_engine import RankEngine
 from engine.cluster.transport import Envelope, MpiTransport
-from engine.core.clock import now
+from engine.core.clock import now, time_suspended
 
 # MPI waits by spinning, so an idle rank polls instead, and ever more seldom.
 _SHORTEST_POLL_SECONDS = 0.0005
 _LONGEST_POLL_SECONDS = 0.01
 _BACK_OFF = 0.01
+_ORPHAN_SECONDS = 10.0
+_ORPHAN_SECONDS_PER_RANK = 0.05
 
 
 class Follower(RankCommunicator):
@@ -24,6 +27,7 @@ class Follower(RankCommunicator):
         self._engine = RankEngine(self)
         self._command: Message | None = None
         self._stopped = False
+        self._last_heard = self._last_watch = now()
 
     def serve(self) -> NoReturn:
         while True:
@@ -39,8 +43,10 @@ class Follower(RankCommunicator):
         return self._command
 
     def _on_control(self, envelope: Envelope) -> None:
+        self._last_heard = now()
         # One sender's messages never overtake each other, so a stop is always for the last command.
-        self._stopped = envelope.tag == STOP
+        if envelope.tag != HEARTBEAT:
+            self._stopped = envelope.tag == STOP
         if envelope.tag == COMMAND:
             self._command = json.loads(envelope.data)
 
@@ -51,3 +57,7 @@ class Follower(RankCommunicator):
     def _on_heartbeat(self) -> None:
         if self._command:
             self._transport.send(0, HEARTBEAT, b"%d" % self._engine.nodes)
+        # Behind a link that is cut, no launcher could end this rank.
+        self._last_heard, self._last_watch = self._last_heard + time_suspended(self._last_watch), now()
+        if now() - self._last_heard > _ORPHAN_SECONDS + _ORPHAN_SECONDS_PER_RANK * self.ranks:
+            os._exit(1)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import threading
 import time
-from queue import Queue
+from queue import Empty, Queue
 from typing import BinaryIO, NoReturn
 
 from engine.cluster import protocol
-from engine.cluster.communicator import COMMAND, DONE, STOP, RankCommunicator
+from engine.cluster.communicator import COMMAND, DONE, HEARTBEAT, STOP, RankCommunicator
 from engine.cluster.protocol import Message
 from engine.cluster.rank_engine import RankEngine
 from engine.cluster.transport import Envelope, MpiTransport
@@ -24,6 +25,7 @@ _POLL_SECONDS = 0.0002
 # Ranks that share a core take turns.
 _TIMEOUT_PER_RANK = 0.02
 _MOST_EXTRA_TIMEOUT = 5.0
+_OWN_HEARTBEAT_SECONDS = 2.0
 
 
 class Leader(RankCommunicator):
@@ -38,15 +40,17 @@ class Leader(RankCommunicator):
         self._last_heartbeat: dict[int, float] = {}
         """When each rank that is still at work last sent a heartbeat."""
         self._timeout = NEVER
-        self._last_watch = now()
+        self._last_watch = self._last_own_heartbeat = now()
         threading.Thread(target=self._listen, args=(from_engine,), daemon=True).start()
 
     def serve(self) -> NoReturn:
         self._reply(idle=True)
         while True:
-            # Anything else was meant for a search that has ended.
-            if (command := self._inbox.get())["do"] in ("set up", "search", "call"):
-                self._execute(command)
+            self._send_heartbeat()
+            with contextlib.suppress(Empty):
+                # Anything else was meant for a search that has ended.
+                if (command := self._inbox.get(timeout=_OWN_HEARTBEAT_SECONDS))["do"] in ("set up", "search", "call"):
+                    self._execute(command)
 
     def _listen(self, from_engine: BinaryIO) -> None:
         for message in filter(None, map(protocol.decode, from_engine)):
@@ -74,6 +78,13 @@ class Leader(RankCommunicator):
         for rank in self._last_heartbeat:
             self._transport.send(rank, tag, data)
 
+    def _send_heartbeat(self) -> None:
+        """The others end themselves if they miss it for long."""
+        if now() - self._last_own_heartbeat >= _OWN_HEARTBEAT_SECONDS:
+            self._last_own_heartbeat = now()
+            for rank in range(1, self.ranks):
+                self._transport.send(rank, HEARTBEAT, b"")
+
     def _await_others(self, deadline: float) -> None:
         while self._last_heartbeat and now() < deadline:
             time.sleep(_POLL_SECONDS)
@@ -98,6 +109,7 @@ class Leader(RankCommunicator):
                 search.set_clock(*message["clock"])
 
     def _on_heartbeat(self) -> None:
+        self._send_heartbeat()
         self._reply_progress()
         # If this rank was suspended, so most likely were the others.
         excused, self._last_watch = time_suspended(self._last_watch), now()

@@ -47,8 +47,7 @@ class MpiTransport:
             )
         self._buffer = memoryview(bytearray(MAX_MESSAGE_BYTES))
         self._status = MPI.Status()
-        self._receiving = self._world.Recv_init(self._buffer, MPI.ANY_SOURCE, MPI.ANY_TAG)
-        self._receiving.Start()
+        self._receiving: MPI.Request | None = None
         # MPI reads from a buffer until its send has finished, and a request keeps the buffer alive.
         self._sending: list[MPI.Request] = []
         self._next_sweep = _UNFINISHED_SENDS
@@ -61,11 +60,15 @@ class MpiTransport:
 
     def poll(self) -> Envelope | None:
         status = self._status
+        if self._receiving is None:
+            # A receive from any source that is posted in advance loses messages over TCP, in MPICH 5.0 with UCX.
+            if not self._world.Iprobe(status=status):
+                return None
+            self._receiving = self._world.Irecv(self._buffer, status.source, status.tag)
         if not self._receiving.Test(status):
             return None
-        envelope = Envelope(status.source, status.tag, self._buffer[: status.count].tobytes())
-        self._receiving.Start()
-        return envelope
+        self._receiving = None
+        return Envelope(status.source, status.tag, self._buffer[: status.count].tobytes())
 
 
 def _unlink_shared_memory() -> None:

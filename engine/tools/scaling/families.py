@@ -22,7 +22,7 @@ from searchers.tds import alphabeta, ida
 from searchers.tds.loop import RankLoop
 from searchers.tds.simulation import Simulation
 
-HELPMATES = ("HELPMATES",)
+HELPMATES = ("9/9/9/9/4k4/9/9/9/9 b RBnp 1", "9/9/9/9/4k4/9/9/9/9 b RB2p 1", "9/9/9/9/9/4k4/9/9/9 b R4n4l18p 1")
 _MEGABYTES = 256
 _MEGABYTES_OF_ALL_SIMULATED = 1024
 

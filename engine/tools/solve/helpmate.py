@@ -40,7 +40,7 @@ def helpmate_solver(flags: argparse.Namespace) -> Iterator[Solver]:
             raise ValueError(error) from None
         return Answer("helpmate" if moves else status, tuple(map(Move, moves)), pool.nodes, is_shortest=True)
 
-    if not can_be_had(flags.hash << 20):
+    if not can_be_had(flags.hash):
         raise UserError(f"--hash {flags.hash} is more memory than is free")
     with RankPool(flags.ranks, flags.host_file, flags.hash) as pool:
         yield solve

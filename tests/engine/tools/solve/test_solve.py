@@ -2,6 +2,7 @@ import json
 import sys
 
 import pytest
+from support import needs_mpi
 
 from engine.tools.solve import main
 
@@ -90,3 +91,27 @@ def test_hisshi_a_mate_and_neither(capsys):
     assert [(each["status"], len(each["moves"])) for each in answers] == [("hisshi", 3), ("mate", 3), ("none", 0)]
     assert answers[0]["threats"] == 2
     assert solve(capsys, "--hisshi", "7k1/9/5S3/6+P2/9/9/9/9/9 b - 1", "--threats", "1")[1] == "no hisshi\n"
+
+
+HELPMATES = ["4k4/9/9/9/9/9/9/9/9 b RG 1", "4k4/9/9/9/9/9/9/9/9 b R 1"]
+
+
+@pytest.mark.parametrize("ranks", [1, pytest.param(3, marks=needs_mpi)])
+def test_helpmates(capsys, monkeypatch, ranks):
+    if ranks == 1:
+        monkeypatch.setitem(sys.modules, "mpi4py", None)
+    answers = solved(capsys, "--helpmate", *HELPMATES, "--ranks", ranks)
+    assert [(each["status"], len(each["moves"])) for each in answers] == [("helpmate", 3), ("none", 0)]
+    [late] = solved(capsys, "--helpmate", "9/9/9/9/4k4/9/9/9/9 b RBnp 1", "--ranks", ranks, "--seconds", 0.001)
+    assert late["status"] == "timeout"
+
+
+@needs_mpi
+def test_a_solve_that_loses_a_rank_says_so(capsys, monkeypatch, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os\nif '1' in (os.environ.get('PMI_RANK'), os.environ.get('PMIX_RANK')):\n"
+        "    import searchers.tds.loop\n    searchers.tds.loop.RankLoop.serve = lambda self: os._exit(9)\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    [answer] = solved(capsys, "--helpmate", HELPMATES[1], "--ranks", 2)
+    assert (answer["status"], answer["error"]) == ("error", "a rank has died")
