@@ -26,6 +26,7 @@ cdef class Rank:
     cdef int job_room  # for a job that grows on its way
     cdef int max_tasks  # with more, the other ranks are asked to pause; 0 is no limit
     cdef int64_t slice  # microseconds of work between two looks at the messages
+    cdef readonly double spin  # seconds for which an idle rank polls without sleeping
     cdef Meter* meter
     # It counts what a simulation charges for.
     cdef readonly int64_t steps  # of handling

@@ -75,6 +75,7 @@ cdef class Rank:
             raise ValueError(f"there is no rank {number} of {ranks}")
         self.number, self.ranks, self.homes = number, ranks, ranks
         self.slice = SLICE_MICROSECONDS if ranks > 1 else SLICE_MICROSECONDS_ALONE
+        self.spin = 0.0002
         enter_round(self, 0)
 
     def __dealloc__(self):

@@ -12,8 +12,7 @@ FinishRound = Callable[[], bool]
 """Drives the ranks until rank 0's round is over. False if the search has ended first."""
 
 MESSAGES_PER_STEP = 32
-# An idle rank spins for the first, and then sleeps for the second between polls.
-SPIN_SECONDS = 0.0002
+# Once an idle rank has spun for a while, it sleeps this long between polls.
 POLL_SECONDS = 0.0001
 
 
@@ -56,7 +55,7 @@ class RankLoop:
         if len(messages) < MESSAGES_PER_STEP and not rank.round_is_over and rank.work_for(None, self._last_node):
             communicator.send(rank.messages())
         elif not messages:
-            if time.perf_counter() - self._last_busy > SPIN_SECONDS:
+            if time.perf_counter() - self._last_busy > rank.spin:
                 time.sleep(POLL_SECONDS)
             return
         self._last_busy = time.perf_counter()

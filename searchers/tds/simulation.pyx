@@ -51,7 +51,7 @@ cdef class Simulation:
 
     def __cinit__(self, ranks, dict costs not None, double notice):
         self.ranks, self.costs, self.batcher = tuple(ranks), costs, Batcher(len(ranks))
-        self.messages_per_step, self.spin = loop.MESSAGES_PER_STEP, loop.SPIN_SECONDS
+        self.messages_per_step, self.spin = loop.MESSAGES_PER_STEP, ranks[0].spin
         self.cores = <Core*>calloc(len(ranks), sizeof(Core))
         if not self.cores:
             raise MemoryError

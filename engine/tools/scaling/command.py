@@ -51,7 +51,7 @@ def main(arguments: Sequence[str]) -> int:
     add("--ranks-per-home", type=count, default=usual.ranks_per_home, metavar="N", help="1 for no split (%(default)s)")
     add("--virtual-loss", type=number(float, 0, 1), default=usual.virtual_loss, help="its size (%(default)s)")
     add("--lease", type=number(float, 0, 100), default=usual.lease, help="as a share of the visits (%(default)s)")
-    add("--depth", type=number(int, 1, 30), default=12, help="of tds-alphabeta (%(default)s)")
+    add("--depth", type=number(int, 1, 30), default=20, help="of tds-alphabeta (%(default)s)")
     add("--seconds", type=number(float, 0.01, 3600), default=8, help="of a search (default: 8)")
     add("--simulate", type=number(int, 1000, _MAX_PLAYOUTS), default=1_000_000, metavar="PLAYOUTS",
         help="shorten a simulation to this many, and go on at its last rate (default: 1000000)")  # fmt: skip

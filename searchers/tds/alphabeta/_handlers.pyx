@@ -32,8 +32,8 @@ cdef enum:
     CANCEL
 
 cdef enum:
-    LOCAL_DEPTH = 3
-    TRIES_AT_A_CUT_NODE = 2  # moves that go out one by one
+    LOCAL_DEPTH = 8
+    TRIES_AT_A_CUT_NODE = 3  # moves that go out one by one
     MAX_LINE = 32
 
 cdef struct Header:  # of all three
@@ -101,7 +101,9 @@ cdef int send_move(AlphaBetaRank rank, Split* split, int index) except -1 nogil:
     memcpy(job.path, parent.path, parent.ply * sizeof(move_t))
     job.path[parent.ply] = split.list.moves[index]
     replay_path(rank.cursor, parent.path, sizeof(move_t), parent.ply)
-    split.homes[index] = home_of(rank, key_after(&rank.worker.board, split.list.moves[index]))
+    # Most late moves are so reduced that they cost less than their journey.
+    cdef bint stays = 2 * job.depth < rank.local_depth
+    split.homes[index] = rank.number if stays else home_of(rank, key_after(&rank.worker.board, job.path[parent.ply]))
     split.waiting += 1
     send(rank, &job.head.job, split.homes[index])
     return 0
@@ -262,6 +264,8 @@ cdef class AlphaBetaRank(Rank):
         self.deepener, self.thread, self.worker, self.meter = deepener, thread, deepener.worker, &thread.meter
         self.worker.draw_score = max(-MAX_EVAL, min(thread.limits.draw_score, MAX_EVAL))
         game.board, self.cursor, self.local_depth = &self.worker.board, Cursor(game), local_depth
+        # Most of the time an eldest move is out, and a rank that slept would hold the whole search up.
+        self.spin = 0.01
 
     def __dealloc__(self):
         free_splits(&self.splits)
