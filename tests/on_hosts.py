@@ -39,7 +39,9 @@ def link_cut(host):
     """No packet passes, and nobody is told."""
     nft = ["ip", "netns", "exec", f"{os.environ['HOSTS']}-switch", "nft"]
     rules = f"iifname port{host} drop; oifname port{host} drop;"
-    subprocess.check_call([*nft, f"table bridge cut {{ chain passing {{ type filter hook forward priority 0; {rules} }}; }}"])
+    subprocess.check_call(
+        [*nft, f"table bridge cut {{ chain passing {{ type filter hook forward priority 0; {rules} }}; }}"]
+    )
     try:
         yield
     finally:

@@ -33,7 +33,7 @@ class Gui(UsiClient):
 
     def start(self, **options):
         self.greeting = self.greet()
-        self.setup_lines = self.configure({"USI_Hash": 4, **options})
+        self.setup_lines = self.configure({"USI_Hash": 4, "OpeningStyle": "none", **options})
         return self
 
     def ask(self, *lines):

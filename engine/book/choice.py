@@ -87,6 +87,8 @@ def _flipped_sfen(sfen: str) -> str:
 
 
 def _flipped_entry(entry: BookMove) -> BookMove:
-    return entry._replace(
-        move=entry.move.translate(_OPPOSITE_SQUARES), ponder=entry.ponder.translate(_OPPOSITE_SQUARES)
-    )
+    return entry._replace(move=flipped_move(entry.move), ponder=flipped_move(entry.ponder))
+
+
+def flipped_move(move: str) -> str:
+    return move.translate(_OPPOSITE_SQUARES)

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 
 from cython_ext import Move, Position
 from engine.core.lines import in_order, playable, with_known_mate, without_mate
-from engine.core.options import Settings, draw_score_of
+from engine.core.options import Settings
 from engine.core.results import Result
+from engine.core.score_scale import ScoreScale
 from engine.core.state import EngineState
 from searchers import Limits, Line
+from searchers.registry import BUILT_IN
 
 _QUICK_NODES = 3000
 
@@ -24,6 +26,12 @@ class Answer:
         self.known_mate: Line | None = None
         self._position, self._root_moves, self._settings, self._state = position, root_moves, settings, state
 
+    @property
+    def scale(self) -> ScoreScale:
+        state = self._state
+        is_built_in = state.searcher_class(self._settings) in BUILT_IN
+        return ScoreScale.of(state.evaluation, self._settings, self._position.turn, is_built_in=is_built_in)
+
     def progress(self, reported: Sequence[Line], nodes: int) -> tuple[Line, ...]:
         """A level's scores are wrong on purpose, so they are not shown."""
         return () if self._state.skill.limited else in_order(self._checked(reported, nodes))
@@ -36,12 +44,14 @@ class Answer:
         elif (lines[0].mate or 0) < 0 and state.runs_built_in and self._searches_all and not state.skill.limited:
             state.mates.announce(self._position, lines[0])
         move, own_line = lines[0].pv[0], lines[0]
-        limits = Limits(nodes=min(nodes, _QUICK_NODES), draw_score=draw_score_of(self._settings, self._position.turn))
+        limits = Limits(nodes=min(nodes, _QUICK_NODES), draw_score=self.scale.draw_score)
         if state.skill.limited and (own_line.mate or 0) <= 0:
             lines = self._true_lines(self._root_moves, limits._replace(multipv=self._settings["MultiPV"]), move)
             # Like the nodes, the depth tells how far the level has looked.
             lines = [line._replace(depth=own_line.depth) for line in lines]
-        resigns = lines[0].score <= -max(1, self._settings["ResignValue"]) and lines[0].bound != "lower"
+        resigns = (
+            self.scale.shown(lines[0].score) <= -max(1, self._settings["ResignValue"]) and lines[0].bound != "lower"
+        )
         if lines[0].bound != "exact" and state.runs_built_in and state.evaluation is state.safe_evaluation:
             # Some clients cannot read a bound in the last line. With the table as it is, a whole line is cheap.
             whole = state.quick_search.run(self._position, [move], state.evaluation, limits, table=state.ready_table)

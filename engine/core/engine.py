@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import random
 import weakref
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
 from typing import Any
@@ -23,6 +23,7 @@ from engine.core.plugins import load_plug_ins, set_up_seconds
 from engine.core.ranks import ClusterFactory
 from engine.core.results import MateResult, Message, Notify, Progress, Result
 from engine.core.runner import TaskRunner
+from engine.core.score_scale import ScoreScale
 from engine.core.search_task import SearchTask, has_limit
 from engine.core.state import EngineState
 from engine.core.stochastic_ponder import ponder_on_every_reply
@@ -71,6 +72,7 @@ class Engine:
         weakref.finalize(self, runner.thread.submit, partial(runner.close, self._state.close)).atexit = False
         self._has_cluster = cluster is not None
         self._last_result: Result | MateResult | None = None
+        self._scale: Callable[[], ScoreScale] = ScoreScale
         if options or more_options:
             with contextlib.ExitStack() as on_error:
                 on_error.callback(self.close)
@@ -105,9 +107,11 @@ class Engine:
 
     def _play(self, task: SearchTask) -> Result:
         """One `go`, on the Engine's thread."""
-        result = Result(task.root_moves[0] if task.root_moves else None)
+        result, self._scale = Result(task.root_moves[0] if task.root_moves else None), lambda: task.scale
         with self._surviving_faults(task):
             result = self._choose_move(task)
+        # The task holds the table, which must be free to go.
+        self._scale = partial(ScoreScale, *task.scale)
         task.hold_back(result)
         self._last_result = result = result._replace(errors=tuple(task.errors))
         return result
@@ -238,6 +242,10 @@ class Engine:
             self.go(position, limits, on_progress=on_progress, on_result=done)
 
         return self._runner.block(start)
+
+    def shown(self, lines: Iterable[Line]) -> tuple[Line, ...]:
+        """Lines of the latest `go`, with their scores on the scale that GUIs assume."""
+        return self._scale().shown_lines(lines)
 
     def has_limit(self, limits: GoLimits) -> bool:
         """Do these limits, or the options, end a search?"""

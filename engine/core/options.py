@@ -11,9 +11,9 @@ from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import Any
 
-from cython_ext import Color, EnteringKingRule, Evaluation, Rules
+from cython_ext import EnteringKingRule, Evaluation, Rules
 from cython_ext.nnue.architectures import parse_architecture
-from engine.book import MOST_BOOK_MOVES
+from engine.book import MOST_BOOK_MOVES, STYLES
 from engine.core.evaluations import FV_SCALE, SHIPPED, EvaluationSource
 from searchers import Check, Combo, Filename, Option, Searcher, Spin, String
 from searchers.dfpn.searcher import MateSearcher
@@ -26,7 +26,6 @@ DEFAULT_SEARCHER = "alphabeta"
 DEEPEST = 1000
 FULL_STRENGTH = 20
 MOST_RANKS = 8192
-_MOST_FOR_A_DRAW = 26_000
 
 
 class _Architecture(String):
@@ -42,6 +41,7 @@ _OWN = (
     Check("USI_Ponder", False, about="Tells the GUI whether to send `go ponder`. The engine ponders only then."),
     Spin("MultiPV", 1, 1, 600, about="Lines to show."),
     Spin("SkillLevel", FULL_STRENGTH, 0, FULL_STRENGTH, about="A [level](levels.md); 20 is full strength."),
+    Combo("OpeningStyle", "any", STYLES, about="Of the [built-in book](books.md#the-built-in-book)."),
     Filename(
         "EvalFile",
         SHIPPED,
@@ -51,7 +51,7 @@ _OWN = (
     FV_SCALE,
     _Architecture("EvalArchitecture", about="The [shape](networks.md#shapes) of an `nn.bin` that does not name it."),
     Filename("PolicyFile", SHIPPED, about="Or a `.kpolicy`, or for `puct` an [`.onnx` model](puct.md#a-model-file)."),
-    Check("USI_OwnBook", True, about="Whether to use `BookFile`."),
+    Check("USI_OwnBook", True, about="Whether to use any book."),
     Filename("BookFile", about="An [opening book](books.md); `no_book` is none too."),
     Filename("BookDir", about="The folder at which a relative `BookFile` starts."),
     Spin("BookMoves", MOST_BOOK_MOVES, 0, MOST_BOOK_MOVES, about="The last move number for which the book is used."),
@@ -65,7 +65,7 @@ _OWN = (
     Spin("MinimumThinkingTime", 0, 0, 100_000, about="Milliseconds that a searched move takes, if its clock allows."),
     Spin("SlowMover", 100, 1, 1000, about="Scales the time of an average move, in percent."),
     Check("Stochastic_Ponder", False, about="Ponder on all of the opponent's moves, and not on the expected one."),
-    Spin("ResignValue", 99_999, 0, 99_999, about="Resign this far below 0. A pawn is 100, and a mate about 32,000."),
+    Spin("ResignValue", 99_999, 0, 99_999, about="Resign at a shown score this far below 0. A mate is about 32,000."),
     Spin("DrawValueBlack", 0, -30_000, 30_000, about="A draw's score when `alphabeta` or `minimax` plays Black."),
     Spin("DrawValueWhite", 0, -30_000, 30_000, about="The same for White. Below 0 it avoids draws."),
     Combo(
@@ -177,11 +177,6 @@ class Options:
 
 def rules_of(settings: Settings) -> Rules:
     return Rules(EnteringKingRule[settings["EnteringKingRule"]], settings["MaxMovesToDraw"])
-
-
-def draw_score_of(settings: Settings, side: Color) -> int:
-    # Short of the scores that are only codes.
-    return int(max(-_MOST_FOR_A_DRAW, min(settings["DrawValueWhite" if side else "DrawValueBlack"], _MOST_FOR_A_DRAW)))
 
 
 def settings_for(rules: Rules) -> Settings:

@@ -13,12 +13,15 @@ from engine.book import book_path
 from engine.core import root
 from engine.core.answer import Answer
 from engine.core.clock import NEVER, now
+from engine.core.evaluation_faults import is_plug_in
 from engine.core.jobs import Job, Wakeup
 from engine.core.limits import GoLimits, go_limits
 from engine.core.lines import in_order
 from engine.core.mates import mating_line
-from engine.core.options import DEEPEST, DEFAULT_SEARCHER, FULL_STRENGTH, Settings, draw_score_of, rules_of
+from engine.core.opening import follows_style, formation_line
+from engine.core.options import DEEPEST, DEFAULT_SEARCHER, FULL_STRENGTH, Settings, rules_of
 from engine.core.results import Message, Progress, Result, Statistics
+from engine.core.score_scale import ScoreScale
 from engine.core.state import EngineState
 from engine.core.task import DeadlineError, Task
 from engine.core.time_manager import TimeBudget, TimeOptions, time_budget
@@ -37,6 +40,7 @@ _STALL_SECONDS = 5.0
 _SPARE_NODES_A_MILLISECOND = 100
 _MOST_SPARE_NODES = 20_000
 _HURRIED_NODES = 60
+_NODES_FOR_A_STEP = 10_000
 _SHARE_OF_NODES_FOR_A_MATE = 64
 # They are spent only where there is a mate, which is worth a few milliseconds on any clock.
 _LEAST_NODES_FOR_A_KNOWN_MATE, _MOST_NODES_FOR_A_KNOWN_MATE = 10_000, 500_000
@@ -83,7 +87,7 @@ class SearchTask(Task):
         self._reported: tuple[Line, ...] = ()
         self._shown: tuple[Line, ...] = ()
         self._infos: deque[str] = deque(maxlen=_MOST_INFOS_A_REPORT)
-        self._unattended = False
+        self._unattended = self._is_from_users_book = False
         self._last_advance = (0, began)
 
     # What the client says.
@@ -103,15 +107,37 @@ class SearchTask(Task):
     # The search.
 
     def result_by_book(self) -> Result | None:
-        if _is_analysis(self.limits, self.settings) or self.limits.searchmoves or not book_path(self.settings):
+        if _is_analysis(self.limits, self.settings) or self.limits.searchmoves:
             return None
         if self._answer.known_mate and self._answer.known_mate.score > 0:
             return None
+        return self._result_by_users_book() if book_path(self.settings) else self._result_by_formation()
+
+    def _result_by_formation(self) -> Result | None:
+        state, settings = self._state, self.settings
+        if not follows_style(settings, self.limits, has_plug_in=is_plug_in(state.evaluation)):
+            return None
+        if self.position.move_number > settings["BookMoves"] or (self._budget and self._budget.is_nearly_out):
+            return None
+        limits = Limits(nodes=self._spare(4 * _NODES_FOR_A_STEP) // 4, draw_score=self.scale.draw_score)
+
+        def search(moves: Sequence[Move]) -> Line:
+            return state.quick_search.run(self.position, moves, state.safe_evaluation, limits)[0]
+
+        seed = settings["Seed"] or state.game_seed
+        line = formation_line(self.position, self.root_moves, settings["OpeningStyle"], seed, search)
+        if not line:
+            return None
+        state.searched = True
+        return self.result(line.pv[0], in_order([line]))._replace(ponder=next(iter(line.pv[1:]), None))
+
+    def _result_by_users_book(self) -> Result | None:
         # A book's author may have a reason not to promote.
         moves = root.without_perpetual_check(self.position, self.position.legal_moves())
         if not (lines := self._state.book.probe(self.settings, self.position, moves, self.wait_half_the_time)):
             return None
         move, ponder, *_ = *lines[0].pv, None
+        self._is_from_users_book = True
         return self.result(move, in_order(sorted(lines, key=lambda line: -line.score)))._replace(ponder=ponder)
 
     def look_for_known_mate(self) -> None:
@@ -146,7 +172,7 @@ class SearchTask(Task):
         (depth, nodes), skill = _depth_and_nodes(self.limits, self.settings), self._state.skill
         seed = self.settings["Seed"] or random.SystemRandom().getrandbits(31)
         depth, nodes = _tighter(depth, skill.depth), _tighter(nodes, skill.nodes)
-        draw_score = draw_score_of(self.settings, self.position.turn)
+        draw_score = self._answer.scale.draw_score
         return Limits(depth, nodes, multipv=self.settings["MultiPV"], seed=seed, draw_score=draw_score)
 
     def moves_to_search(self) -> list[Move]:
@@ -171,6 +197,10 @@ class SearchTask(Task):
         self._infos.append(text)
 
     # The result.
+
+    @property
+    def scale(self) -> ScoreScale:
+        return ScoreScale() if self._is_from_users_book else self._answer.scale
 
     def result_by_rules(self) -> Result | None:
         if self.position.can_declare() and not self.limits.searchmoves:

@@ -74,8 +74,8 @@ class EngineState:
         self.mates = Mates()
         self.quick_search = QuickSearch()
         self.book = BookReader(partial(self.report_lasting, "BookFile BookDir"), wake)
-        self._game_seed = _new_game_seed()
-        self.skill = Skill(options.values, self._game_seed)
+        self.game_seed = _new_game_seed()
+        self.skill = Skill(options.values, self.game_seed)
         self.cluster: Cluster | None = None
         self.notify = notify
         self._options = options
@@ -100,7 +100,7 @@ class EngineState:
         self.reminders.new_game()
         self.mates.clear()
         if self.searched or always:
-            self._game_seed = _new_game_seed()
+            self.game_seed = _new_game_seed()
         self._forget_searches(always=always)
 
     def _forget_searches(self, *, always: bool = False) -> None:
@@ -298,7 +298,7 @@ class EngineState:
         if new_level or any(settings[name] != self._built_for.get(name) for name in MEANING_OF_SCORES):
             self._forget_searches()
         if new_level or self._table_stale:
-            self.skill = Skill(settings, self._game_seed)
+            self.skill = Skill(settings, self.game_seed)
         if is_idle and (settings != self._built_for or self._table_stale or not self.pool):
             self._built_for = settings
             self._building = self._builder.submit(partial(self._build, settings, self._table_stale))

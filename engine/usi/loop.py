@@ -294,11 +294,11 @@ class _UsiLoop:
             self._running = _Running(self._engine.stop, is_search=True)
 
     def _show_progress(self, progress: Progress) -> None:
-        self._writer.send(*progress_lines(progress))
+        self._writer.send(*progress_lines(progress._replace(lines=self._engine.shown(progress.lines))))
 
     def _show_bestmove(self, result: Result) -> None:
         # In one write, because some clients read the score from the line just before `bestmove`.
-        self._finish(*bestmove_lines(result))
+        self._finish(*bestmove_lines(result._replace(lines=self._engine.shown(result.lines))))
 
     def _show_checkmate(self, result: MateResult) -> None:
         self._finish(*checkmate_lines(result))

@@ -82,7 +82,7 @@ def handshake(engine: UsiClient, player: Player, defaults: Mapping[str, str]) ->
     greeting = engine.greet()
     found = filter(None, map(_DECLARATION.match, greeting))
     declared = {line[1].lower(): _DeclaredOption(*line.groups()) for line in found}
-    if "bookfile" in map(str.lower, player.options):
+    if {"bookfile", "openingstyle"} & {*map(str.lower, player.options)}:
         defaults = {**defaults, "USI_OwnBook": "true"}
     options = _supported_defaults(defaults, declared) | _validated_options(player, declared)
     return errors_in(greeting + engine.configure(options))

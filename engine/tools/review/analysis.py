@@ -7,7 +7,7 @@ from its own position and against the others.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -70,7 +70,7 @@ def _examine(record: Record, analyst: Analyst, ply: int) -> _Findings:
     outcome = None if next_move else position.outcome()
     if outcome and outcome.ending != Ending.DECLARATION:
         return _Findings(Line((), 0 if outcome.winner is None else MATE if outcome.winner == position.turn else -MATE))
-    best, threat = analyst.search(position), _threat(analyst, position) if ply else ()
+    best, threat = _search(analyst, position), _threat(analyst, position) if ply else ()
     if not (best.pv and (mate := _mating_line(_solve(analyst, position).line))):
         return _Findings(best, threat)
     played_mate = mate if next_move in (None, mate.pv[0]) else _mate_after(analyst, position, record.moves[ply])
@@ -80,8 +80,12 @@ def _examine(record: Record, analyst: Analyst, ply: int) -> _Findings:
 def _look_again(record: Record, analyst: Analyst, ply: int) -> tuple[Line, Line]:
     """The played move goes first, so that the table knows its refutation."""
     position = record.position_at(ply)
-    played = analyst.search(position, [record.moves[ply]])
-    return played, analyst.search(position, effort=_EFFORT_OF_A_SECOND_LOOK)
+    played = _search(analyst, position, [record.moves[ply]])
+    return played, _search(analyst, position, effort=_EFFORT_OF_A_SECOND_LOOK)
+
+
+def _search(analyst: Analyst, position: Position, among: Sequence[Move] = (), effort: int = 1) -> Line:
+    return analyst.engine.shown([analyst.search(position, among, effort)])[0]
 
 
 def _solve(analyst: Analyst, position: Position, effort: int = 1) -> Solution:

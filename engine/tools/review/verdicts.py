@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cython_ext import Color, Move, Position
+from engine.core.score_scale import SHOWN_PER_LOG_ODDS
 from engine.records import Record
 from searchers import Line
 
@@ -16,12 +17,9 @@ LOSSES = {"blunder": 0.25, "mistake": 0.15, "inaccuracy": 0.07}
 """The least winning chance that a move with each mark gives away, worst first."""
 FAULTS = ("inaccuracy", "mistake", "blunder", "missed-mate")
 
-_SCORE_PER_LOG_ODDS = 324
-
 
 def winning_chance(score: int) -> float:
-    """The one place that knows the scale of the scores."""
-    return (1 + math.tanh(score / _SCORE_PER_LOG_ODDS / 2)) / 2
+    return (1 + math.tanh(score / SHOWN_PER_LOG_ODDS / 2)) / 2
 
 
 def shifted(line: Line, plies: int) -> int:

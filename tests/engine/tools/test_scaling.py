@@ -78,6 +78,9 @@ def test_without_mpi_it_simulates_or_says_how_to(monkeypatch, tmp_path, capsys):
 def test_helpmates_and_alpha_beta_are_simulated_too(monkeypatch, capsys):
     monkeypatch.setattr(families, "HELPMATES", ["4k4/9/9/9/9/9/9/9/9 b N2P2r2b4g4s3n4l16p 1"])
     monkeypatch.setattr(families, "SEARCH", ["startpos"])
-    assert main([*STATED, "--cost=handling=1", "--real=0", "--ranks=4", "--depth=6", "--only", "helpmate", "alphabeta"]) == 0
+    assert (
+        main([*STATED, "--cost=handling=1", "--real=0", "--ranks=4", "--depth=6", "--only", "helpmate", "alphabeta"])
+        == 0
+    )
     for table in capsys.readouterr().out.split("\n\n")[1:3]:
         assert [row.split()[:2] for row in table.splitlines()[2:]] == [["real", "1"], ["simulated", "4"]]

@@ -1,0 +1,84 @@
+from collections import Counter
+
+import pytest
+from support import bestmoves
+
+from cython_ext import Position
+from engine import Engine
+from engine.book.formations import FORMATIONS, next_steps
+
+CLOCK = {"btime": 0, "wtime": 0, "byoyomi": 60_000}
+
+
+def is_by_book(position="", options=None, **limits):
+    with Engine(options, USI_Hash=1, NodesLimit=500) as engine:
+        return engine.analyse(position or Position(), **limits).nodes == 0
+
+
+def after(moves):
+    position = Position()
+    for move in moves.split():
+        position.push(move)
+    return position
+
+
+@pytest.mark.parametrize("formation", FORMATIONS.values(), ids=FORMATIONS)
+def test_each_formation_can_be_built(formation):
+    position = Position()
+    for number, step in enumerate(formation.steps.split()):
+        assert position.moved_piece(step[1:]) == step[0]
+        position.push(step[1:])
+        position.push("5b5a" if number % 2 else "5a5b")
+
+
+def test_any_style_varies_and_opens_with_a_usual_pawn():
+    first = Counter(str(next_steps(Position(), "any", seed)[0]) for seed in range(100))
+    assert first.keys() == {"7g7f", "2g2f"} and min(first.values()) > 20
+
+
+@pytest.mark.parametrize("side", [0, 1])
+@pytest.mark.parametrize("level", [0, 20])
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_ranging_swings_the_rook_within_eight_moves(side, level, seed):
+    position = Position()
+    options = {"USI_Hash": 1, "NodesLimit": 2000, "Seed": seed}
+    with (
+        Engine(options, OpeningStyle="ranging", SkillLevel=level) as ranging,
+        Engine(options, OpeningStyle="none") as other,
+    ):
+        for ply in range(16):
+            position.push((ranging if ply % 2 == side else other).analyse(position, **CLOCK).move)
+    swings = [{"2h5h", "2h6h", "2h7h"}, {"8b5b", "8b4b", "8b3b"}][side]
+    assert swings & {*map(str, position.moves)}
+
+
+def test_a_recapture_comes_before_the_formation():
+    with Engine(USI_Hash=1, NodesLimit=2000, OpeningStyle="ranging") as engine:
+        assert engine.analyse(after("7g7f 3c3d 5g5f 2b8h+"), **CLOCK).move.to_square == "8h"
+
+
+def test_it_plays_on_a_clock_or_when_a_style_is_asked_for():
+    assert is_by_book(**CLOCK)
+    assert not is_by_book(movetime=60_000)
+    assert is_by_book(options={"OpeningStyle": "static", "Searcher": "hybrid"}, movetime=60_000)
+    assert not is_by_book(after("7g7f 3c3d").sfen(), **CLOCK)
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        ("OpeningStyle", "none"), ("USI_OwnBook", False), ("BookFile", "no_book"), ("BookMoves", 0),
+        ("USI_AnalyseMode", True), ("MultiPV", 2), ("Searcher", "hybrid"),
+    ],
+    ids=str,
+)  # fmt: skip
+def test_what_goes_without_it(option):
+    assert not is_by_book(options=dict([option]), **CLOCK)
+
+
+def test_a_gui_gets_other_openings_in_other_games(launch):
+    gui, first = launch().start(OpeningStyle="any"), set()
+    for _ in range(40):
+        gui.send("usinewgame", "position startpos", "go btime 0 wtime 0 byoyomi 400")
+        first |= {*bestmoves(gui.until("bestmove"))}
+    assert first >= {"7g7f", "2g2f"}
