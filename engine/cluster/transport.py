@@ -62,7 +62,8 @@ class MpiTransport:
         status = self._status
         if self._receiving is None:
             # A receive from any source that is posted in advance loses messages over TCP, in MPICH 5.0 with UCX.
-            if not self._world.Iprobe(status=status):
+            # A probe looks before it makes progress, so only a second sees what has come since the last poll.
+            if not (self._world.Iprobe(status=status) or self._world.Iprobe(status=status)):
                 return None
             self._receiving = self._world.Irecv(self._buffer, status.source, status.tag)
         if not self._receiving.Test(status):
