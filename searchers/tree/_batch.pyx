@@ -101,8 +101,8 @@ cdef class BatchWalker(Walker):
         free(self.steps)
         free(self.labels)
 
-    def set_root(self, root_moves=None):
-        Walker.set_root(self, root_moves)
+    def set_root(self, root_moves=None, int lines=1):
+        Walker.set_root(self, root_moves, lines)
         if self.tree.root.count and self.tree.root.proof == NO_SCORE and self.add_row(self.tree.root):
             self.descents[0], self.waiting = Descent(self.steps, 0, self.tree.root), 1
             self.run_batch()

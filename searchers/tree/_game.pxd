@@ -42,6 +42,10 @@ cdef class Game:
     cdef void policy_gaps(self, const move_t* moves, int count, float* gaps) noexcept nogil
     # Alpha-beta, and quiescence if the game has any. A result of `beta` or more may be a lower bound.
     cdef float search(self, int depth, float beta) noexcept nogil
+    # The same, for searches of any depth. A result outside the window is a bound.
+    cdef float search_window(self, int depth, float alpha, float beta) noexcept nogil
+    # The best line that searches have left after `count` moves, of `most` plies at most. Returns its length.
+    cdef int stored_line(self, const move_t* moves, int count, move_t* line, int most) noexcept nogil
     cdef object describe(self, move_t move)  # the Python object for a move from here
 
 

@@ -54,6 +54,12 @@ cdef class Game:
     cdef float search(self, int depth, float beta) noexcept nogil:
         return negamax(self, depth, -INFINITE, beta)
 
+    cdef float search_window(self, int depth, float alpha, float beta) noexcept nogil:
+        return negamax(self, depth, alpha, beta)
+
+    cdef int stored_line(self, const move_t* moves, int count, move_t* line, int most) noexcept nogil:
+        return 0
+
     cdef object describe(self, move_t move):
         return move - 1
 

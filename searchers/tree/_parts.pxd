@@ -23,6 +23,7 @@ cdef enum Exploration:
     ANNEALED
     PUCT
     EVEN
+    DEEPENING
 
 cdef struct Parts:
     Leaf leaf

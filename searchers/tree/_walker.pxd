@@ -32,6 +32,7 @@ cdef class Walker:
     cdef bint is_batched
     cdef uint64_t seed
     cdef float progress
+    cdef int lines  # that the root wants exact values for
     cdef bint inside
     cdef bint shares_tree
     cdef int level

@@ -10,15 +10,23 @@ from searchers.thread cimport poll, stopped
 from searchers.tree._backup cimport proof_of, set_proof, update_value
 from searchers.tree._game cimport win_rate_of
 from searchers.tree._hooks cimport back_up_with_hooks
+from searchers.tree._leaf_deepening cimport back_up_depth, deepen_leaf, search_new_node, select_shallowest, stays_a_leaf
 from searchers.tree._leaves cimport LeafValue, evaluate_children, evaluate_leaf
 from searchers.tree._nodes cimport PRIOR_SCALE, edges_of, node_at, number_of
-from searchers.tree._parts cimport ALL_CHILDREN, ANNEALED, NETWORK, NEVER, PUCT
+from searchers.tree._parts cimport ALL_CHILDREN, ANNEALED, DEEPENING, NETWORK, NEVER, PUCT
 from searchers.tree._priors cimport order_edges, set_own_priors, sort_by_prior
 from searchers.tree._selection cimport exploration_constant, exploration_term, progress_of, select, ucb1
 from searchers.tree._solver cimport win_rate_of_proof
 
+cdef enum:
+    NODES_A_SIMULATION = 100
+
 
 # Going down
+
+cdef inline int lines_at(Walker walker, int level) noexcept nogil:
+    return 1 if level else walker.lines
+
 
 cdef inline void add_virtual_loss(Walker walker, Level* level, int searches) noexcept nogil:
     if walker.shares_tree:
@@ -37,6 +45,8 @@ cdef inline bint step_down(Walker walker) noexcept nogil:
     cdef Edge* runner_up
     if walker.hooks.has_selection:
         level.edge = walker.hooks.select(walker.game, level.node, weight, walker.level, walker.progress)
+    elif walker.parts.exploration == DEEPENING:
+        level.edge = select_shallowest(&walker.parts, level.node, lines_at(walker, walker.level))
     else:
         level.edge = select(&walker.parts, level.node, weight, NULL)
     if not level.edge:
@@ -87,6 +97,8 @@ cdef bint isolate_cycle(Walker walker, int span) noexcept nogil:
 
 
 cdef inline void prepare_edges(Walker walker, Node* node) noexcept nogil:
+    if walker.parts.exploration == DEEPENING:
+        return
     if walker.hooks.has_prior:
         walker.hooks.set_priors(walker.game, node)
         if walker.parts.exploration != PUCT:
@@ -104,7 +116,10 @@ cdef float expand(Walker walker, Edge* edge) noexcept nogil:
     cdef float win_rate = GO_ON
     if not node:
         return GIVE_UP
-    if walker.parts.expansion == ALL_CHILDREN:
+    if walker.parts.exploration == DEEPENING:
+        search_new_node(walker.game, &walker.parts, node, 1, edge)
+        win_rate = node.mean
+    elif walker.parts.expansion == ALL_CHILDREN:
         win_rate = evaluate_children(walker.game, &walker.parts, &walker.seed, node, False).win_rate
         node.visits, node.mean = 1, win_rate
     else:
@@ -133,6 +148,11 @@ cdef inline float value_leaf(Walker walker, Edge* edge) noexcept nogil:
     return leaf.win_rate
 
 
+cdef inline Node* shared_node(Walker walker) noexcept nogil:
+    """Leaves that deepen share the table's entries instead: another path's node would be of another depth."""
+    return NULL if walker.parts.exploration == DEEPENING else walker.tree.find(walker.game.key())
+
+
 cdef float arrive(Walker walker) noexcept nogil:
     """After a step down: the win rate of the side to move if the walk ends here, or else GO_ON or GIVE_UP."""
     cdef Edge* edge = walker.path[walker.level - 1].edge
@@ -148,9 +168,14 @@ cdef float arrive(Walker walker) noexcept nogil:
         return win_rate_of(walker.game.value())
 
     cdef uint32_t number = load_acquire(&edge.child)
-    if not number and (edge.visits < walker.parts.expand_after or walker.parts.expansion == NEVER):
+    cdef int above = walker.level - 1
+    if walker.parts.exploration == DEEPENING:
+        if stays_a_leaf(&walker.parts, edge):
+            deepen_leaf(walker.game, &walker.parts, walker.path[above].node, lines_at(walker, above), edge)
+            return GIVE_UP if stopped(walker.game.meter) else 1 - edge.value
+    elif not number and (edge.visits < walker.parts.expand_after or walker.parts.expansion == NEVER):
         return value_leaf(walker, edge)
-    cdef Node* node = node_at(walker.tree, number) if number else walker.tree.find(walker.game.key())
+    cdef Node* node = node_at(walker.tree, number) if number else shared_node(walker)
     if not node:
         return UNVALUED if walker.is_batched else expand(walker, edge)
     node = walker.tree.current(node)
@@ -191,6 +216,10 @@ cdef void climb_to(Walker walker, int top) noexcept nogil:
             back_up_with_hooks(
                 walker.hooks, &walker.parts, level.node, level.edge, level[1].node, results.visits, results.wins
             )
+            if walker.parts.exploration == DEEPENING:
+                back_up_depth(
+                    walker.game, &walker.parts, level.node, lines_at(walker, walker.level), level.edge, level[1].node
+                )
             if walker.level:
                 level[-1].unreported.visits += results.visits
                 level[-1].unreported.wins += results.visits - results.wins
@@ -278,7 +307,7 @@ cdef void init_root_edge(Walker walker, Edge* edge) noexcept nogil:
     cdef int span
     walker.game.play(edge.move)
     cdef int outcome = walker.game.outcome(&span)
-    cdef Node* node = walker.tree.find(walker.game.key()) if walker.parts.expansion != NEVER else NULL
+    cdef Node* node = shared_node(walker) if walker.parts.expansion != NEVER else NULL
     walker.game.undo()
     if outcome != NO_SCORE:
         set_proof(edge, <int>one_ply_earlier(outcome))
@@ -297,7 +326,7 @@ cdef class Walker:
         self.tree, self.game, self.parts, self.shares_tree = tree, game, mix._parts(), shares_tree
         self.hooks = Hooks(mix) if hooks is None else hooks
         self.hooks.attach(game)
-        self.seed = seed % (1 << 64)
+        self.seed, self.lines = seed % (1 << 64), 1
         self.path[0].node = tree.root
 
     @property
@@ -309,20 +338,26 @@ cdef class Walker:
         """Say how long a search without a clock of its own will be, for the annealing."""
         self.game.meter.budget.clock_start = microseconds()
         self.game.meter.budget.optimum = max(1, min(int(1000 * milliseconds), 1 << 62))
+        if self.parts.exploration == DEEPENING:
+            # One simulation can take as long as all before it.
+            self.game.meter.budget.maximum = self.game.meter.budget.optimum
 
-    def set_root(self, root_moves=None):
+    def set_root(self, root_moves=None, int lines=1):
         cdef move_t[MAX_MOVES] moves
         cdef int i, count = self.game.moves(moves) if root_moves is None else min(len(root_moves), MAX_MOVES)
         cdef Node* root = self.tree.root
         for i in range(0 if root_moves is None else count):
             moves[i] = root_moves[i]
+        self.lines = min(lines, count)
         with nogil:
             self.tree.set_root(self.game.key(), moves, count)
             for i in range(count):
                 init_root_edge(self, &edges_of(root)[i])
                 root.visits = min(<int64_t>root.visits + edges_of(root)[i].visits, 1 << 30)
             root.proof = proof_of(root)
-            if self.parts.expansion == ALL_CHILDREN:
+            if self.parts.exploration == DEEPENING:
+                search_new_node(self.game, &self.parts, root, self.lines, NULL)
+            elif self.parts.expansion == ALL_CHILDREN:
                 root.mean = evaluate_children(self.game, &self.parts, &self.seed, root, True).win_rate
             elif self.parts.leaf == NETWORK and not self.is_batched:
                 value_root(self, evaluate_leaf(self.game, &self.parts, &self.seed).win_rate)
@@ -359,6 +394,9 @@ cdef class Walker:
                     simulate(self)
                 else:
                     yield_core()
+                if self.parts.exploration == DEEPENING:
+                    # Its simulations grow ever longer, so a limit on their number would be none.
+                    self.simulations = min(last, max(self.simulations, self.game.meter.nodes // NODES_A_SIMULATION))
                 going = self.tree.root.proof == NO_SCORE and not stopped(self.game.meter)
                 if deadline and self.inside and microseconds() >= deadline:
                     break

@@ -19,7 +19,7 @@ _CHOICES = {
     "leaf": ("playout", "cut-playout", "rule-playout", "evaluate", "quiescence", "alphabeta", "network"),
     "expansion": ("one", "all", "delayed", "never"),
     "backup": ("mean", "minimax", "blend"),
-    "exploration": ("ucb1", "none", "fading", "annealed", "priors", "even", "puct"),
+    "exploration": ("ucb1", "none", "fading", "annealed", "priors", "even", "deepening", "puct"),
     "descent": ("root", "depth-first"),
     "threads": ("shared", "separate"),
 }
@@ -30,7 +30,7 @@ _NUMBERS = {
     "blend": (0.01, 1, 100),
     "expand_after": (1, 100_000, 1),
     "playout_depth": (1, 512, 1),
-    "leaf_depth": (1, 4, 1),
+    "leaf_depth": (1, 20, 1),
     "margin": (1, 30_000, 1),
     "neglect": (1, _NO_NEGLECT, 1),
     "temperature": (1, 10_000, 1),
@@ -65,12 +65,12 @@ _ABOUT = {
     "threads": "One tree for all threads, or one each.",
     "c": "The weight of exploration, in thousandths.",
     "blend": "The minimax value's share in backup `blend`, in percent.",
-    "expand_after": "Visits before a node, with expansion `delayed`.",
+    "expand_after": "Visits before a node, with expansion `delayed`; with exploration `deepening`, plies of depth.",
     "playout_depth": "Plies of a playout that is cut short.",
     "leaf_depth": "Plies of leaf `alphabeta`.",
     "margin": "A move this far below the best gets only a bound.",
     "neglect": "Policy cut-off: a quiet move this many times less likely than the best is estimated; 30,000 is never.",
-    "temperature": "With exploration `puct`, a move that scores this much less gets 1/e of the prior.",
+    "temperature": "A move that scores this much less gets 1/e of the prior with `puct`, and one ply less with `deepening`.",
     "batch": "The most leaves in one call of a [network](puct.md#batches).",
     "noise": "The share of [Dirichlet noise](puct.md#self-play) in the root's priors, in percent.",
     "noise_alpha": "That noise's alpha, in hundredths.",
@@ -175,17 +175,26 @@ class Mix:
         """A mean is trusted for its visits, if the visits were free to follow it."""
         return self.backup == "minimax" or (self.exploration in ("none", "even") and self.selection is None)
 
+    @property
+    def _exploration(self) -> str:
+        """Deepening needs certain other parts. An option that replaces one of them leaves annealed UCB1."""
+        parts = (self.leaf, self.expansion, self.backup, self.selection)
+        if self.exploration == "deepening" and parts != ("alphabeta", "all", "minimax", None):
+            return "annealed"
+        return _SYNONYMS.get(self.exploration, self.exploration)
+
     def _parts(self) -> dict[str, float]:
         """The fields of the struct in _parts.pxd."""
         leaves = _CHOICES["leaf"]
+        is_delayed = self.expansion == "delayed" or self._exploration == "deepening"
         return {
             "leaf": leaves.index(self.leaf) if isinstance(self.leaf, str) else len(leaves),
             "expansion": _CHOICES["expansion"].index(self.expansion),
-            "exploration": _CHOICES["exploration"].index(_SYNONYMS.get(self.exploration, self.exploration)),
+            "exploration": _CHOICES["exploration"].index(self._exploration),
             "depth_first": self.descent == "depth-first",
             "playout_depth": self.playout_depth,
             "leaf_depth": self.leaf_depth,
-            "expand_after": {"all": 0, "delayed": self.expand_after}.get(self.expansion, 1),
+            "expand_after": self.expand_after if is_delayed else int(self.expansion != "all"),
             "minimax_share": 1 if self.backup == "minimax" else self.blend if self.backup == "blend" else 0,
             "c": self.c,
             "margin": self.margin,

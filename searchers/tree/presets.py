@@ -57,13 +57,18 @@ class Puct(TreeSearcher):
     mix = Mix(leaf="network", exploration="puct", c=1.5)
 
 
+FIXED_DEPTH_HYBRID = Mix(
+    leaf="alphabeta", margin=120, neglect=6, expansion="all", backup="minimax", exploration="annealed", c=0.08
+)
+"""The strongest mix whose simulations are all short."""
+
+
 class Hybrid(RootMateSearcher):
     """The strongest mix that play has found."""
 
     name = "hybrid"
-    mix = Mix(
-        leaf="alphabeta", margin=120, neglect=6, expansion="all", backup="minimax", exploration="annealed", c=0.08
-    )
+    mix = replace(FIXED_DEPTH_HYBRID, exploration="deepening", margin=20, temperature=20)
+    _hash_parts = 2
 
 
 TREE_SEARCHERS = (MonteCarlo, Uct, DepthFirstUct, UctEval, UctMinimax, UctGreedy, BestFirst, Puct, Hybrid)

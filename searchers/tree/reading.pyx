@@ -1,8 +1,11 @@
 """Reading a tree. The walker is inside it, or else no thread is walking it."""
 
+from cython_ext.pieces cimport move_t
 from cython_ext.score cimport DRAW, NO_SCORE
 from searchers.tree._game cimport score_of_win_rate
+from searchers.tree._leaf_deepening cimport searched
 from searchers.tree._nodes cimport Edge, Node, Tree, edges_of
+from searchers.tree._parts cimport DEEPENING
 from searchers.tree._walker cimport Walker
 
 from collections import namedtuple
@@ -60,15 +63,21 @@ def main_line(Walker walker not None, unsigned int index, bint by_value):
     """The best line after a root move, for a game whose moves can be named without playing them."""
     cdef const Node* node = walker.tree.root
     cdef const Edge* edge = &edges_of(node)[index] if index < node.count else NULL
-    line, seen = [], {node.key}
-    while edge and len(line) < MAX_PV_LENGTH:
-        line.append(walker.game.describe(edge.move))
+    cdef move_t[MAX_PV_LENGTH] moves
+    cdef int most, count = 0
+    seen = {node.key}
+    while edge and count < MAX_PV_LENGTH:
+        moves[count] = edge.move
+        count += 1
         node = walker.tree.peek(node, edge)
+        if not node and walker.parts.exploration == DEEPENING and edge.proof == NO_SCORE:
+            most = min(searched(edge).depth, MAX_PV_LENGTH - count)
+            count += walker.game.stored_line(moves, count, &moves[count], most)
         if not node or node.key in seen:
             break
         seen.add(node.key)
         edge = best_edge(node, by_value)
-    return line
+    return [walker.game.describe(move) for move in moves[:count]]
 
 
 def children(Walker walker not None, tuple indexes not None):

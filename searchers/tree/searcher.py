@@ -127,7 +127,7 @@ class TreeSearcher(WithPolicy, Distributed):
         tree = self._trees[0 if shares_tree else thread.thread_id]
         walker = new_walker(tree, game, self._mix, _seed_of(thread), hooks, shares_tree)
         if thread.is_main or not shares_tree:
-            walker.set_root(moves)
+            walker.set_root(moves, thread.limits.multipv)
             add_noise(walker, self._mix, _seed_of(thread))
             self._rooted.append(tree)
         return walker

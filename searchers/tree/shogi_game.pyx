@@ -1,6 +1,7 @@
 """Shogi, as a Game for the tree."""
 
 cimport cython
+from libc.math cimport lrintf
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport abs
 
@@ -14,7 +15,7 @@ from cython_ext.pieces cimport (
 from cython_ext.position cimport Position, wrap_move
 from cython_ext.rules cimport REPETITION_DRAW, repetition
 from cython_ext.score cimport DRAW, INFINITE, MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, is_mated, ruled_score
-from searchers.alphabeta cimport MAX_PLY, Deepener, Worker, evaluate, search as alphabeta
+from searchers.alphabeta cimport MAX_PLY, Deepener, Worker, evaluate, search as alphabeta, stored_line
 from searchers.policy cimport LOGIT_SCALE, Policy, find_policy_gaps
 from searchers.thread cimport SearchThread, count_node
 from searchers.tree._game cimport MAX_PLAYOUT, MAX_TREE_DEPTH, Game
@@ -40,6 +41,11 @@ cdef float rule_logit(const Board* board, move_t move) noexcept nogil:
     if is_capture(board, move):
         total += 1.5 + capture_value(board.piece_on[target]) / 700.0
     return total
+
+
+cdef inline int leaf_score(int score) noexcept nogil:
+    """Only a mate is proof. The other decisive scores depend on the path."""
+    return score if abs(score) >= MATE_BOUND else max(-MAX_EVAL, min(score, MAX_EVAL))
 
 
 @cython.final
@@ -131,8 +137,23 @@ cdef class Shogi(Game):
             score = alphabeta(self.worker, bound - 1, bound, depth, 0, True)
         if score < bound:
             score = alphabeta(self.worker, -INFINITE, bound, depth, 0, False)
-        # Only a mate is proof. The other decisive scores depend on the path.
-        return score if abs(score) >= MATE_BOUND else max(-MAX_EVAL, min(score, MAX_EVAL))
+        return leaf_score(score)
+
+    cdef float search_window(self, int depth, float alpha, float beta) noexcept nogil:
+        self.worker.root_depth = depth
+        cdef int low = lrintf(alpha), high = max(low + 1, lrintf(beta))
+        cdef int score = alphabeta(self.worker, low, high, depth, 0, high == low + 1)
+        self.worker.root_depth = 0
+        return leaf_score(score)
+
+    cdef int stored_line(self, const move_t* moves, int count, move_t* line, int most) noexcept nogil:
+        cdef int i
+        for i in range(count):
+            make(self.board, moves[i])
+        cdef int length = stored_line(self.worker, line, most)
+        for _ in range(count):
+            unmake(self.board)
+        return length
 
     cdef object describe(self, move_t move):
         return wrap_move(move)

@@ -1,4 +1,4 @@
-"""One tree over many ranks: TDS-UCT and TDS-df-UCT (Yoshizoe et al., 2011), and `hybrid` in the same way.
+"""One tree over many ranks: TDS-UCT and TDS-df-UCT (Yoshizoe et al., 2011), and a tree with searching leaves.
 
 A job is a descent (`_descent.pxd`). `_handlers.pyx` is what a rank does with one, `_selection.pxd` says where it goes
 and how far it must climb back, and `_store.pxd` holds the nodes.

@@ -17,7 +17,7 @@ from searchers.tds.uct._store import Store
 from searchers.tds.uct.schedule import Schedule
 from searchers.thread import SearchThread
 from searchers.tree.mix import OPTIONS, Mix, with_settings
-from searchers.tree.presets import DepthFirstUct, Hybrid, Uct
+from searchers.tree.presets import FIXED_DEPTH_HYBRID, DepthFirstUct, Uct
 from searchers.tree.reading import preference, score_of
 from searchers.tree.searcher import depth_after, nodes_for
 from searchers.tree.shogi_game import Shogi
@@ -83,10 +83,10 @@ class TdsDepthFirstUct(TdsUct):
 
 
 class TdsHybrid(TdsUct):
-    """With `hybrid`'s leaves, policy cut-off and minimax backup."""
+    """With searching leaves, the policy cut-off and minimax backup."""
 
     name = "tds-hybrid"
-    mix = Hybrid.mix
+    mix = FIXED_DEPTH_HYBRID
     # Its values lie close together, and a whole loss would scatter the jobs.
     schedule = Schedule(virtual_loss=0.1)
 

@@ -10,6 +10,7 @@ from searchers import Limits, analyse
 from searchers.search import new_search
 from searchers.tds.uct import Plan, Schedule, Store, TreeRank
 from searchers.tree import PRESETS, Mix, PGame
+from searchers.tree.presets import FIXED_DEPTH_HYBRID
 from searchers.tree.reading import preference
 from searchers.tree.shogi_game import Shogi
 
@@ -132,7 +133,7 @@ def test_in_a_large_cluster_some_ranks_store_the_nodes_and_the_others_play():
     assert [(rank.store.nodes > 0, rank.work_done > 0) for rank in ranks] == [(True, False)] * 3 + [(False, True)] * 27
 
 
-@pytest.mark.parametrize("mix", ["df-uct", "hybrid"])
+@pytest.mark.parametrize("mix", ["df-uct", FIXED_DEPTH_HYBRID])
 def test_the_tree_is_kept_for_the_next_move(mix):
     game = PGame(4, 30, 1)
     first = Cluster(game.copy, mix, 3).search(3000)
@@ -146,8 +147,9 @@ def test_the_tree_is_kept_for_the_next_move(mix):
 
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_hybrids_parts_prove_a_mate_and_find_the_minimax_move(ranks):
-    cluster = Cluster(lambda: shogi("3sks3/9/4+P4/9/9/8B/9/9/9 b S2rb4gs4n4l17p 1"), "hybrid", ranks).search(5000)
+    mix = FIXED_DEPTH_HYBRID
+    cluster = Cluster(lambda: shogi("3sks3/9/4+P4/9/9/8B/9/9/9 b S2rb4gs4n4l17p 1"), mix, ranks).search(5000)
     assert (str(cluster.move), cluster.root.is_proven) == ("1f5b+", True)
     for seed in range(10):
         values = minimax(PGame(3, 6, seed), 3)
-        assert values[Cluster(lambda seed=seed: PGame(3, 6, seed), "hybrid", ranks).search(5000).move] == max(values)
+        assert values[Cluster(lambda seed=seed: PGame(3, 6, seed), mix, ranks).search(5000).move] == max(values)

@@ -172,7 +172,7 @@ def test_depth_first_visits_as_uct_does_with_less_climbing():
     ("parts", "cause"),
     [
         ({"leaf": "oracle"}, "leaf is one of"),
-        ({"leaf_depth": 5}, "leaf_depth is from 1 to 4"),
+        ({"leaf_depth": 21}, "leaf_depth is from 1 to 20"),
         ({"c": math.nan}, "c is from"),
         ({"backup": "minimax"}, "one lucky playout"),
         ({"leaf": "evaluate", "expansion": "delayed"}, "needs a random leaf"),
