@@ -29,7 +29,7 @@ _OTHER_SECTIONS = {"helpmate": helpmate_rows, "alphabeta": alphabeta_rows}
 _MOST_SIMULATED_RANKS = 100_000
 _MESSAGE_COSTS = ("send", "receive", "latency", "byte", "poll")
 # In microseconds: the measurements behind the figures in docs/tds.md.
-_USUAL_COSTS = {"send": 1.2, "receive": 1.9, "latency": 5.5, "byte": 0.00007, "poll": 157}
+_USUAL_COSTS = {"send": 1.1, "receive": 3.4, "latency": 6.1, "byte": 0.0001, "poll": 157}
 _COST_ALIASES = {"nap": "poll"}
 _MAX_PLAYOUTS = 20_000_000
 _PLANTED_BRANCHING = 40
