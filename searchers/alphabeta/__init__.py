@@ -41,7 +41,7 @@ class AlphaBeta(WithPolicy, Distributed):
         self._deepeners[thread.thread_id].run(thread, self._outbox)
 
     def think_as_rank(self, main: SearchThread, communicator: Communicator) -> Move:
-        self._outbox = TTOutbox()
+        self._outbox = TTOutbox(communicator.rank, communicator.ranks)
         with polling(partial(_share_entries, self._outbox, main.table, communicator)):
             return self.think(main)
 

@@ -146,6 +146,11 @@ cdef bint should_stop_iterating(Worker* worker, Root* root, int depth, int earli
     return time_spent(worker.meter) >= optimum * (1.5 - share + falling_eval)
 
 
+cdef bint skips_depth(const Worker* worker, int depth) noexcept nogil:
+    """Ranks hear of each other's entries late, and would search alike. So every other one runs ahead."""
+    return worker.outbox != NULL and worker.outbox.rank % 2 and depth > 2 and depth % 2
+
+
 cdef void add_ponder_move(Worker* worker, Variation* pv) noexcept nogil:
     """A line cut short at beta still needs a reply to ponder on, and the TT may have one."""
     cdef TTData tt
@@ -276,6 +281,8 @@ cdef iterate(Deepener deepener, SearchThread thread, int max_depth, int wanted):
     lines = []
     with nogil:
         for depth in range(1, max_depth + 1):
+            if depth < max_depth and skips_depth(worker, depth):
+                continue
             earlier_score = root.moves[0].score
             finished = deepener.deepen(depth, wanted)
             if stopped(worker.meter) or depth == max_depth:

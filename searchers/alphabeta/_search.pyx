@@ -16,7 +16,7 @@ from searchers.alphabeta._node cimport MAX_SEARCHED, Candidate, init_node
 from searchers.alphabeta._pruning cimport next_candidate, skip_futile_quiets
 from searchers.alphabeta._quiescence cimport quiesce
 from searchers.alphabeta._reductions cimport late_move_reduction
-from searchers.alphabeta._tt_sharing cimport MIN_SHARED_DEPTH, share_entry
+from searchers.alphabeta._tt_sharing cimport share_entry
 from searchers.alphabeta._worker cimport (
     NO_DEPTH, corrected_eval, enter_node, evaluate, has_mate_in_one, play, probe_tt, store_tt,
     tt_adjusted_eval, tt_bound_decides, update_pv, validate_tt_move,
@@ -216,7 +216,7 @@ cdef inline int finish_node(Node* node) noexcept nogil:
     cdef int bound = LOWER if node.best >= node.beta else EXACT if node.best_move else UPPER
     if not node.frame.excluded:
         store_tt(node.worker, &node.tt, node.ply, node.best_move, node.best, node.depth, bound)
-        if node.depth >= MIN_SHARED_DEPTH and node.worker.outbox:
+        if node.worker.outbox and node.depth >= node.worker.outbox.min_depth:
             share_entry(node.worker.outbox, node.tt.key, &node.tt.slot)
         update_correction_history(node, bound)
     return node.best

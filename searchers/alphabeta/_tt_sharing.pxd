@@ -7,7 +7,6 @@ from cython_ext.intrinsics cimport atomic_add, atomic_load, atomic_store
 from cython_ext.table cimport Slot, checksum_of
 
 cdef enum:
-    MIN_SHARED_DEPTH = 5  # plies; an entry this deep has cost far more than its message
     RING_SIZE = 4096
 
 cdef struct SharedEntry:
@@ -15,6 +14,8 @@ cdef struct SharedEntry:
     int64_t data
 
 cdef struct Ring:
+    int rank
+    int min_depth  # of the entries that are shared
     int64_t written
     SharedEntry[RING_SIZE] entries
 

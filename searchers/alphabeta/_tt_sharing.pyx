@@ -8,6 +8,10 @@ from cython_ext.table cimport AGE_STEP, Entry, TranspositionTable, depth_of, pro
 
 @cython.final
 cdef class TTOutbox:
+    def __cinit__(self, int rank, int ranks):
+        # Each entry costs every receiver a store, so among many ranks only a deep one is worth it.
+        self.ring.rank, self.ring.min_depth = rank, min(ranks, 5)
+
     def take_message(self):
         """What this rank's threads have stored since the last call, or as much of it as the ring still holds."""
         cdef int64_t number, written = atomic_load(&self.ring.written)

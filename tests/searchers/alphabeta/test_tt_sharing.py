@@ -6,7 +6,7 @@ from searchers.search import new_search
 
 
 def test_another_rank_receives_deep_entries_and_keeps_its_deeper_ones():
-    position, outbox, own, other = Position(), TTOutbox(), TranspositionTable(4), TranspositionTable(4)
+    position, outbox, own, other = Position(), TTOutbox(0, 8), TranspositionTable(4), TranspositionTable(4)
     search = new_search(position, Limits(depth=12), own, Handcrafted())
     Deepener().run(search.thread(0), outbox)
     message = outbox.take_message()
@@ -23,3 +23,19 @@ def test_another_rank_receives_deep_entries_and_keeps_its_deeper_ones():
     assert any(other.probe(key) == own.probe(key) is not None for key in keys)
     assert other.probe(keys[1]).score == 7
     assert other.probe(keys[-1]) is None
+
+
+def search_as(rank, ranks):
+    outbox, depths = TTOutbox(rank, ranks), []
+    limits, table = Limits(depth=7), TranspositionTable(4)
+    search = new_search(Position(), limits, table, Handcrafted(), on_lines=lambda lines: depths.append(lines[0].depth))
+    Deepener().run(search.thread(0), outbox)
+    return depths, len(outbox.take_message())
+
+
+def test_every_other_rank_skips_odd_depths_but_not_the_last():
+    assert [search_as(rank, 3)[0] for rank in range(3)] == [[*range(1, 8)], [1, 2, 4, 6, 7], [*range(1, 8)]]
+
+
+def test_fewer_ranks_share_shallower_entries():
+    assert search_as(0, 2)[1] > search_as(0, 5)[1] == search_as(0, 100)[1] > 0
