@@ -40,7 +40,9 @@ def test_options_keep_their_defaults_and_values():
     now = public_surface.options()
     for name, declaration in SURFACE["options"].items():
         (old_head, *old_choices), (head, *choices) = (text.split(" var ") for text in (declaration, now[name]))
-        assert head == old_head, name
+        # A spin's range may grow upward.
+        (head, _, most), (old_head, _, old_most) = (text.partition(" max ") for text in (head, old_head))
+        assert head == old_head and int(most or 0) >= int(old_most or 0), name
         assert {*old_choices} <= {*choices}, name
 
 

@@ -1,6 +1,6 @@
 from typing import final
 
-from searchers.tree._game import Game
+from searchers.tree import Game
 
 @final
 class Cursor:

@@ -5,6 +5,7 @@ hooks, which `_hooks.pyx` calls. `_game.pxd` is all that it knows of a game, and
 `_batch.pyx` is the loop for a neural network.
 """
 
+from searchers.tree._game import Game as Game  # for the stubs of TDS, as in __init__.pxd
 from searchers.tree.growth import Branch, Growth, TwoPlayerGame, grow
 from searchers.tree.hooks import HookError
 from searchers.tree.match import play_match

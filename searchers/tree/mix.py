@@ -70,7 +70,7 @@ _ABOUT = {
     "leaf_depth": "Plies of leaf `alphabeta`.",
     "margin": "A move this far below the best gets only a bound.",
     "neglect": "Policy cut-off: a quiet move this many times less likely than the best is estimated; 30,000 is never.",
-    "temperature": "A move that scores this much less gets 1/e of the prior with `puct`, and one ply less with `deepening`.",
+    "temperature": "A move this much worse gets 1/e of the prior with `puct`, and a ply less with `deepening`.",
     "batch": "The most leaves in one call of a [network](puct.md#batches).",
     "noise": "The share of [Dirichlet noise](puct.md#self-play) in the root's priors, in percent.",
     "noise_alpha": "That noise's alpha, in hundredths.",

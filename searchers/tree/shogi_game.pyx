@@ -15,7 +15,7 @@ from cython_ext.pieces cimport (
 from cython_ext.position cimport Position, wrap_move
 from cython_ext.rules cimport REPETITION_DRAW, repetition
 from cython_ext.score cimport DRAW, INFINITE, MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, is_mated, ruled_score
-from searchers.alphabeta cimport MAX_PLY, Deepener, Worker, evaluate, search as alphabeta, stored_line
+from searchers.alphabeta cimport MAX_PLY, Deepener, Worker, evaluate, search as alphabeta, stored_line as tt_line
 from searchers.policy cimport LOGIT_SCALE, Policy, find_policy_gaps
 from searchers.thread cimport SearchThread, count_node
 from searchers.tree._game cimport MAX_PLAYOUT, MAX_TREE_DEPTH, Game
@@ -150,7 +150,7 @@ cdef class Shogi(Game):
         cdef int i
         for i in range(count):
             make(self.board, moves[i])
-        cdef int length = stored_line(self.worker, line, most)
+        cdef int length = tt_line(self.worker, line, most)
         for _ in range(count):
             unmake(self.board)
         return length

@@ -2,7 +2,7 @@ from typing import Any, final
 
 from cython_ext import Position
 from searchers.tds._cursor import BoardGame
-from searchers.tree._game import Game
+from searchers.tree import Game
 
 @final
 class Helpmate(BoardGame):

@@ -49,10 +49,12 @@ def test_a_move_has_what_its_format_stores(tmp_path, write, expected):
     assert (entry.score, entry.depth, entry.frequency) == expected
 
 
-@pytest.mark.parametrize("name", ["apery.bin", "shogigui01.sbk", "yaneuraou.ybb"])
-def test_a_book_that_another_program_wrote_is_played(shared_data, name):
+@pytest.mark.parametrize(
+    ("name", "pawn"), [("apery.bin", "2g2f"), ("shogigui01.sbk", "2g2f"), ("yaneuraou.ybb", "7g7f")]
+)
+def test_a_book_that_another_program_wrote_is_played(shared_data, name, pawn):
     book = opened(shared_data / "book" / name)
-    after_pawn = next(positions(["2g2f"]))
+    after_pawn = next(positions([pawn]))
     assert entries(book, Position()).keys() >= {"2g2f"}
     assert entries(book, after_pawn).keys() >= {"3c3d"}
     with Engine(USI_Hash=1, BookFile=shared_data / "book" / name, plugins=False) as engine:

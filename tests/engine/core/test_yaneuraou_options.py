@@ -80,7 +80,7 @@ def test_pv_interval_keeps_back_all_lines_but_the_last(gui):
 
 
 def test_a_search_is_not_told_to_end_before_the_minimum_thinking_time():
-    with Engine(USI_Hash=4, MinimumThinkingTime=520, plugins=False) as engine:
+    with Engine(USI_Hash=4, MinimumThinkingTime=520, USI_OwnBook=False, plugins=False) as engine:
         assert engine.analyse(Position(), btime=2000, wtime=2000).statistics.seconds >= 0.39
 
 

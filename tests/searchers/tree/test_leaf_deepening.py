@@ -1,6 +1,7 @@
 """Exploration `deepening`, which is `hybrid`'s."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from paper_games import Paper, at, minimax
@@ -17,7 +18,7 @@ def trap(plies):
     """`bait` looks best until it ends in a loss, that many plies on."""
     line = ["bait", *(f"n{ply}" for ply in range(1, plies + 1))]
     values = {name: 0.8 if ply % 2 else 0.2 for ply, name in enumerate(line)}
-    children = {"root": "bait safe", **dict(zip(line, line[1:], strict=False))}
+    children = {"root": "bait safe", **dict(pairwise(line))}
     return Paper(children, {**values, "safe": 0.5}, {line[-1]: 1 - plies % 2})
 
 
