@@ -35,7 +35,11 @@ _NUMBERED = re.compile(
     rf"(?P<number>[0-9]{{1,5}})\.? ?(?:(?P<move>{MOVE.pattern})|[{_MARKS}]?(?P<ending>{_ENDING.pattern}))"
     r" ?(?:\( ?(?P<time>[0-9]{1,5}(?:: ?[0-9]{1,2}){1,2})?(?:\.[0-9]+)? ?(?:/[ 0-9:.]*)?\))? ?\+?"
 )
-_LIKE_A_MOVE = re.compile(rf"[0-9]+[. ]|[{_MARKS}同]|[1-9][1-9{RANKS}]\D")
+_LIKE_A_MOVE = re.compile(
+    rf"[0-9]+[. ]|[{_MARKS}同]|[1-9][1-9{RANKS}]\D"
+    # A move after a garbled number or an unknown mark, or anything before a move's time.
+    rf"|(?:[!-9;-~]{{1,5}}|\W) ?{MOVE.pattern}(?:[ (]|$)|[^:]*\( ?[0-9]+: ?[0-9]+ ?/"
+)
 _TITLES = re.compile(r"手数[-ー―─ ]+指し?手.*")
 _VARIATION = re.compile(r"変化 ?: ?([0-9]{1,5}) ?手目?")
 _RESULT = re.compile(r"まで、? ?[0-9]+ ?手(.*)")

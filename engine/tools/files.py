@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from engine import records
 from engine.tools.terminal import UserError
 
 
@@ -39,6 +40,13 @@ def check_writable(path: Path) -> None:
         raise UserError(f"cannot write {path}: it must be a file in a folder that exists")
     if not os.access(path if path.exists() else path.parent, os.W_OK):
         raise UserError(f"cannot write {path}: permission denied")
+
+
+def check_page(path: Path) -> None:
+    """A slip in `--out` must not cost a game."""
+    check_writable(path)
+    if path.is_file() and isinstance(next(records.scan_records([path])), records.Record):
+        raise UserError(f"--out {path} is a record, which the page would replace")
 
 
 def remove_drafts(folder: Path) -> None:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cython_ext import Move
+from searchers.dfpn._composed import Verdict
 from searchers.dfpn._line import played
 from searchers.dfpn._prover import LONGEST_HISSHI, LONGEST_MATE, NO_THREATS, UNLIMITED_THREATS, Prover, Undecided
 
@@ -104,6 +105,22 @@ def _hardest_defence(prover: Prover, rest: Win, seen: set[int]) -> tuple[Move, W
         if hardest and hardest[1][:2] >= rest[:2]:
             break
     return hardest
+
+
+def judge_threats(prover: Prover, solution: Sequence[Move]) -> Verdict:
+    """It holds if after each of its attacking moves every defence loses, with the threats that are left.
+
+    Raises Undecided.
+    """
+    threats = 0
+    for ply in reversed(range(1, len(solution) + 1, 2)):
+        with played(prover, *solution[:ply]):
+            for defence in prover.defences():
+                with played(prover, defence):
+                    if not any(_win(prover, most) for most in range(NO_THREATS, threats + 1)):
+                        return Verdict(False, f"after move {ply} the defender has {defence}")
+            threats += not prover.in_check()
+    return Verdict(True)
 
 
 def _gives_check(prover: Prover, move: Move) -> bool:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from cython_ext import Move, Position
 from searchers.dfpn._composed import LONGEST_COMPOSED, Cook, Verdict, composers_lines, cooks, judge_solution
-from searchers.dfpn._hisshi import fewest_threats, hisshi_lines
-from searchers.dfpn._prover import NO_THREATS, Prover, Undecided
+from searchers.dfpn._hisshi import fewest_threats, hisshi_lines, judge_threats
+from searchers.dfpn._prover import LONGEST_MATE, NO_THREATS, Prover, Undecided
 from searchers.dfpn._table import ProofTable
 
 __all__ = ["Cook", "Hisshi", "ProblemSolver", "Verdict"]
@@ -72,6 +72,21 @@ class ProblemSolver:
             found = found._replace(is_whole=True)
         return found
 
+    def judge_hisshi(self, position: Position, solution: Sequence[Move], seconds: float) -> Verdict | None:
+        """Like `judge`, for a solution of checks and threats of mate."""
+        deadline, board = time.monotonic() + seconds, position.copy()
+        for ply, move in enumerate(solution, 1):
+            board.push(move)
+            if ply % 2 and not board.in_check():
+                threatens = None
+                with self._working(after_a_pass(board), deadline - time.monotonic()) as prover:
+                    threatens = bool(prover.prove(LONGEST_MATE))
+                if not threatens:
+                    return None if threatens is None else Verdict(False, f"move {ply} does not threaten mate")
+        with self._working(position, deadline - time.monotonic()) as prover:
+            return judge_threats(prover, solution)
+        return None
+
     @contextlib.contextmanager
     def _working(self, position: Position, seconds: float, *, skips_futile: bool = False) -> Iterator[Prover]:
         prover = self._prover
@@ -82,3 +97,9 @@ class ProblemSolver:
                 yield prover
         finally:
             self.nodes += prover.nodes
+
+
+def after_a_pass(position: Position) -> Position:
+    """Where a threat starts."""
+    board, turn, rest = position.sfen().split(maxsplit=2)
+    return Position(f"{board} {'w' if turn == 'b' else 'b'} {rest}")

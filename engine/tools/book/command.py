@@ -17,6 +17,7 @@ from engine.tools.book.db_file import encode_db, read_db
 from engine.tools.book.graph import BookGraph
 from engine.tools.book.growth import score_and_grow
 from engine.tools.files import check_writable, write_atomically
+from engine.tools.reviewed import without_copies
 from engine.tools.terminal import UserError, bar, complain, number, run, say
 
 _NODES = 100_000
@@ -74,7 +75,7 @@ def _start(text: str | None) -> list[str]:
 
 
 def _records(paths: Sequence[Path], faults: list[str]) -> Iterator[Record]:
-    for found in scan_records(paths):
+    for found in without_copies(scan_records(paths)):
         if isinstance(found, Record):
             yield found
         else:

@@ -15,6 +15,8 @@ MAX_BOOK_BYTES = 64 << 20
 _HEADER = "#YANEURAOU-DB2016 1.00"
 _GAMES = "#KODACHI-GAMES 1 "
 _GAMES_IN_A_LINE = 8
+# Readers take a missing score for 0, which would rank a move that was never searched above a sound one at -50.
+_UNSEARCHED = -30_000
 
 
 def read_db(path: Path) -> BookGraph:
@@ -54,7 +56,7 @@ def _add_entry(node: Node, text: bytes) -> Entry:
     [read] = parse_entries([text])
     entry = node.entry(read.move)
     entry.count += read.frequency
-    if (read.score or read.depth) and (read.depth or 0) >= entry.depth:
+    if (read.score not in (0, _UNSEARCHED) or read.depth) and (read.depth or 0) >= entry.depth:
         entry.score, entry.depth = read.score, read.depth or 0
     entry.ponder = read.ponder or entry.ponder
     return entry
@@ -69,8 +71,14 @@ def _lines(book: BookGraph) -> Iterator[str]:
     yield from (_HEADER, *book.comments)
     for _, node in sorted(book.nodes.items()):
         yield from (f"sfen {node.sfen}", *node.comments)
-        for move, entry in sorted(node.entries.items(), key=lambda item: (-(item[1].score or 0), -item[1].count)):
-            yield from (f"{move} {entry.ponder} {entry.score or 0} {entry.depth} {entry.count}", *entry.comments)
+        yield from _move_lines(node)
     games = sorted(book.games)
     for start in range(0, len(games), _GAMES_IN_A_LINE):
         yield _GAMES + " ".join(games[start : start + _GAMES_IN_A_LINE])
+
+
+def _move_lines(node: Node) -> Iterator[str]:
+    missing = _UNSEARCHED if any(entry.score is not None for entry in node.entries.values()) else 0
+    scores = {move: missing if entry.score is None else entry.score for move, entry in node.entries.items()}
+    for move, entry in sorted(node.entries.items(), key=lambda item: (-scores[item[0]], -item[1].count)):
+        yield from (f"{move} {entry.ponder} {scores[move]} {entry.depth} {entry.count}", *entry.comments)

@@ -10,6 +10,7 @@ from hashlib import blake2b
 
 from cython_ext import Position
 from engine.records import Record
+from searchers import Line
 
 _COST_OF_A_PLY = 15
 """In score. A line that gives this much away is grown one ply less deep than the best line."""
@@ -18,6 +19,13 @@ _COST_OF_A_PLY = 15
 def key_of(sfen: str) -> str:
     """Without the move number, so that transpositions meet."""
     return sfen.rpartition(" ")[0]
+
+
+def _a_ply_earlier(score: int) -> int:
+    """For the other side, and with a mate one ply further off."""
+    if Line((), score).mate is None:
+        return -score
+    return 1 - score if score > 0 else -1 - score
 
 
 @dataclass(slots=True)
@@ -114,8 +122,9 @@ class BookGraph:
                 score, entry.ponder = max(
                     (reply.score, move) for move, reply in child.entries.items() if reply.score is not None
                 )
-                is_changing |= entry.score != -score
-                entry.score, entry.depth = -score, child.entries[entry.ponder].depth
+                score = _a_ply_earlier(score)
+                is_changing |= entry.score != score
+                entry.score, entry.depth = score, child.entries[entry.ponder].depth
 
     def most_urgent(self, count: int, roots: list[str], plies: int) -> list[str]:
         """The positions to add next, by drop-out expansion (Lincke, 2000).

@@ -15,9 +15,10 @@ from typing import NamedTuple
 from cython_ext import Ending, Move, Position
 from engine.records import Record
 from engine.tools.analysis_pool import AnalysisPool, Analyst
-from engine.tools.review.verdicts import Review, Verdict, after_a_pass, shifted
+from engine.tools.review.verdicts import Review, Verdict, shifted
 from searchers import MATE, Line
 from searchers.dfpn import Solution
+from searchers.dfpn.problems import after_a_pass
 
 _SHARE_OF_NODES_FOR_A_MATE = 4
 _LEAST_NODES_FOR_A_MATE = 10_000

@@ -12,16 +12,16 @@ from engine.records import Record, scan_records
 from engine.records.kif import encode_record
 from engine.system.textfile import TextError
 from engine.tools.analysis_pool import AnalysisPool, add_search_flags
-from engine.tools.files import check_writable, write_atomically
+from engine.tools.files import check_page, write_atomically
 from engine.tools.review.analysis import review_game
 from engine.tools.review.comments import commented
 from engine.tools.review.page import page
 from engine.tools.review.report import fault_lines, json_lines, summary_table
 from engine.tools.review.verdicts import Review
+from engine.tools.reviewed import SUFFIX, without_copies
 from engine.tools.terminal import UserError, bar, complain, run, say
 
 _NODES = 200_000
-_SUFFIX = ".review"
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -68,15 +68,8 @@ def _review_all(flags: argparse.Namespace) -> None:
 
 
 def _scan(paths: Sequence[Path]) -> Iterator[Record | TextError]:
-    """A folder may hold the files of an earlier review, whose games must not count twice."""
-    for path in paths:
-        found = list(scan_records([path]))
-        for each in [each for each in found if not _is_written_by_review(each)] or found:
-            yield TextError(f"{each.place} has no moves") if isinstance(each, Record) and not each.moves else each
-
-
-def _is_written_by_review(found: Record | TextError) -> bool:
-    return isinstance(found, Record) and found.path.stem.endswith(_SUFFIX)
+    for each in without_copies(scan_records(paths)):
+        yield TextError(f"{each.place} has no moves") if isinstance(each, Record) and not each.moves else each
 
 
 def _reviews(records: Sequence[Record], flags: argparse.Namespace) -> Iterator[Review]:
@@ -104,12 +97,10 @@ class _Files:
 
     def __init__(self, flags: argparse.Namespace, records: Sequence[Record]) -> None:
         self._flags, self.is_one_game = flags, len(records) == 1
-        self.page: Path = flags.out or Path(f"{Path(os.path.abspath(flags.records[0])).stem}{_SUFFIX}.html")
-        check_writable(self.page)
-        if self.page.exists() and any(self.page.samefile(record.path) for record in records):
-            raise UserError(f"--out {self.page} is one of the records")
-        self._stem = self.page.stem.removesuffix(_SUFFIX)
-        self.kif = self.page.with_name(self._stem + _SUFFIX)
+        self.page: Path = flags.out or Path(f"{Path(os.path.abspath(flags.records[0])).stem}{SUFFIX}.html")
+        check_page(self.page)
+        self._stem = self.page.stem.removesuffix(SUFFIX)
+        self.kif = self.page.with_name(self._stem + SUFFIX)
         """The folder, or else the file once it is written."""
         self._taken = {os.path.realpath(record.path).lower() for record in records}
 
@@ -117,21 +108,22 @@ class _Files:
         record = review.record
         suffix, content = encode_record(commented(review, western=self._flags.language == "en"))
         if self.is_one_game:
-            path = self.kif = self._free(self.page.parent, self._stem, suffix)
+            path = self.kif = self._free(self.page.parent, self._stem, suffix, content)
         else:
             self.kif.mkdir(exist_ok=True)
-            stem = record.path.stem.removesuffix(_SUFFIX)
-            path = self._free(self.kif, stem if record.is_alone else f"{stem}-{record.line}", suffix)
+            stem = record.path.stem.removesuffix(SUFFIX)
+            path = self._free(self.kif, stem if record.is_alone else f"{stem}-{record.line}", suffix, content)
         write_atomically(path, content)
 
     def write_page(self, reviews: Sequence[Review]) -> None:
         settings = f"Kodachi, {Path(self._flags.eval).name}, {self._flags.nodes:,} nodes"
         write_atomically(self.page, page(reviews, self._flags.language, settings).encode(errors="replace"))
 
-    def _free(self, folder: Path, stem: str, suffix: str) -> Path:
-        path, number = folder / f"{stem}{_SUFFIX}{suffix}", 1
-        while os.path.realpath(path).lower() in self._taken:
+    def _free(self, folder: Path, stem: str, suffix: str, content: bytes) -> Path:
+        """An earlier review may be of another game, or hold its reader's notes."""
+        path, number = folder / f"{stem}{SUFFIX}{suffix}", 1
+        while os.path.realpath(path).lower() in self._taken or (path.exists() and path.read_bytes() != content):
             number += 1
-            path = folder / f"{stem}-{number}{_SUFFIX}{suffix}"
+            path = folder / f"{stem}-{number}{SUFFIX}{suffix}"
         self._taken.add(os.path.realpath(path).lower())
         return path

@@ -11,8 +11,9 @@ from engine.records import Record
 from engine.records.kif import score_comment
 from engine.records.record import Step, Variation
 from engine.tools.review.notation import MARKS_IN_ENGLISH, MARKS_IN_JAPANESE, move_names, shown_moves
-from engine.tools.review.verdicts import Review, Verdict, after_a_pass, winning_chance
+from engine.tools.review.verdicts import Review, Verdict, winning_chance
 from searchers import Line
+from searchers.dfpn.problems import after_a_pass
 
 _MARKS = "|".join([*MARKS_IN_JAPANESE.values(), *MARKS_IN_ENGLISH.values()])
 _OF_AN_ANALYSIS = re.compile(rf"#(?:評価値|詰み|読み筋|深さ|ノード数|エンジン)=|\[Kodachi\] (?:{_MARKS})")

@@ -9,8 +9,9 @@ from engine.records.kif import side_names
 from engine.tools.pages import assemble, diagram
 from engine.tools.review.comments import own_comments
 from engine.tools.review.notation import MARKS_IN_ENGLISH, MARKS_IN_JAPANESE, move_names, shown_moves
-from engine.tools.review.verdicts import FAULTS, Review, after_a_pass, summarise, winner_of, winning_chance
+from engine.tools.review.verdicts import FAULTS, Review, summarise, winner_of, winning_chance
 from searchers import MATE, Line
+from searchers.dfpn.problems import after_a_pass
 
 _Data = dict[str, object]
 

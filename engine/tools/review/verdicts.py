@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cython_ext import Color, Move, Position
+from cython_ext import Color, Move
 from engine.core.score_scale import SHOWN_PER_LOG_ODDS
 from engine.records import Record
 from searchers import Line
@@ -121,9 +121,3 @@ def winner_of(record: Record) -> Color | None:
         return record.main_line.winner
     outcome = record.position_at().outcome()
     return outcome.winner if outcome else None
-
-
-def after_a_pass(position: Position) -> Position:
-    """Where a threat starts."""
-    board, turn, rest = position.sfen().split(maxsplit=2)
-    return Position(f"{board} {'w' if turn == 'b' else 'b'} {rest}")

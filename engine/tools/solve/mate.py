@@ -6,6 +6,7 @@ import argparse
 import contextlib
 import time
 from collections.abc import Callable, Iterator
+from typing import Final
 
 from engine.core.mate_task import check_problem
 from engine.tools.engines import open_engine, raise_first
@@ -29,8 +30,10 @@ def mate_solver(flags: argparse.Namespace) -> Iterator[Solver]:
             seconds = min(deadline - time.monotonic(), flags.seconds if flags.shortest else flags.shorten)
             if found := solver.composers_line(position, len(answer.moves), seconds):
                 answer = answer._replace(moves=found[0], is_shortest=found[1])
-        if problem.recorded and not flags.count_futile:
-            answer = _judged(answer, problem, solver.judge(position, problem.recorded, flags.seconds))
+        if problem.recorded:
+            answer = _with_verdict(answer, verdict := solver.judge(position, problem.recorded, flags.seconds))
+            if verdict and verdict.holds and not flags.count_futile:
+                answer = _by_the_record(answer, problem)
         if answer.moves and flags.cooks:
             cooks, are_all = solver.cooks(position, answer.moves, flags.seconds)
             answer = answer._replace(cooks=tuple(cooks), has_all_cooks=are_all)
@@ -42,18 +45,21 @@ def mate_solver(flags: argparse.Namespace) -> Iterator[Solver]:
         yield solve
 
 
-def _judged(answer: Answer, problem: Problem, verdict: Verdict | None) -> Answer:
+def _with_verdict(answer: Answer, verdict: Verdict | None) -> Answer:
     if not verdict:
         return answer._replace(recorded="could not be checked in time")
     if not verdict.holds:
         return answer._replace(holds=False, recorded=f"does not hold: {verdict.remark}")
-    plies, remark = len(problem.recorded), verdict.remark
+    return answer._replace(holds=True, recorded=f"holds; {verdict.remark}" if verdict.remark else "holds")
+
+
+def _by_the_record(answer: Answer, problem: Problem) -> Answer:
+    """A solution that holds is the answer where it is the shorter."""
+    plies = len(problem.recorded)
     if not answer.moves or plies < len(answer.moves):
         is_shortest = answer.is_shortest and plies + 2 == len(answer.moves)
-        answer = answer._replace(status="mate", moves=problem.recorded, is_shortest=is_shortest)
-    elif plies > len(answer.moves):
-        remark = f"it takes {plies} plies"
-    return answer._replace(holds=True, recorded=f"holds; {remark}" if remark else "holds")
+        return answer._replace(status="mate", moves=problem.recorded, is_shortest=is_shortest)
+    return answer._replace(recorded=f"holds; it takes {plies} plies") if plies > len(answer.moves) else answer
 
 
 @contextlib.contextmanager
@@ -63,12 +69,13 @@ def hisshi_solver(flags: argparse.Namespace) -> Iterator[Solver]:
         nodes = solver.nodes
         found = solver.hisshi(problem.position, flags.seconds, flags.threats)
         if found.wins and not found.line:
-            return solve_mate(problem._replace(recorded=()), show_nodes)
-        answer = Answer("hisshi" if found.wins else "timeout" if found.wins is None else "none", found.line)
-        if found.line and problem.recorded:
-            holds = problem.recorded[0] == found.line[0]
-            answer = answer._replace(recorded=f"starts with {'this' if holds else 'another'} move")
-        return answer._replace(nodes=solver.nodes - nodes, threats=found.threats, is_shortest=found.is_whole)
+            answer = solve_mate(problem._replace(recorded=()), show_nodes)
+        else:
+            status: Final = "hisshi" if found.wins else "timeout" if found.wins is None else "none"
+            answer = Answer(status, found.line, solver.nodes - nodes, threats=found.threats, is_shortest=found.is_whole)
+        if problem.recorded:
+            answer = _with_verdict(answer, solver.judge_hisshi(problem.position, problem.recorded, flags.seconds))
+        return answer
 
     with mate_solver(flags) as solve_mate:
         solver = ProblemSolver(flags.hash)

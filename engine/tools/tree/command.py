@@ -12,7 +12,7 @@ from cython_ext import Move, Position
 from engine.core.evaluations import SHIPPED
 from engine.core.plugins import load_plug_ins, set_up_seconds
 from engine.tools.engines import evaluation_named, open_engine, raise_first
-from engine.tools.files import check_writable, write_atomically
+from engine.tools.files import check_page, write_atomically
 from engine.tools.player_spec import parse_player_spec
 from engine.tools.terminal import UserError, bar, complain, number, run, warn
 from engine.tools.tree.page import NamedTree, page
@@ -24,6 +24,8 @@ from searchers.tree.growth import grow_on
 from searchers.tree.mix import with_settings
 
 _SIMULATIONS = 1500
+# With a limit, and nobody to say `stop`, the Engine watches for a hook that hangs.
+_NEVER_REACHED = 10**15
 _MEGABYTES = 64
 
 
@@ -46,7 +48,7 @@ def _write_pages(flags: argparse.Namespace) -> None:
     texts = [text for text in flags.searchers if text not in paths] or [*PRESETS]
     trees = _tree_searchers(texts)
     wanted = [_read_searcher(text, trees) for text in texts]
-    check_writable(flags.out)
+    check_page(flags.out)
     sources = paths + [flags.position] * (not paths or flags.position != "startpos")
     roots = [root for source in sources for root in read_roots(source, flags.ply)]
     for index, root in enumerate(roots, 1):
@@ -116,7 +118,8 @@ def _grow_trees(position: Position, wanted: Sequence[_Wanted], flags: argparse.N
                     raise UserError(error) from None
                 raise_first(engine.prepare())
                 # Naming the moves makes the Engine search where it would rather declare a win.
-                engine.go(position, searchmoves=position.legal_moves())
+                engine.go(position, searchmoves=position.legal_moves(), nodes=_NEVER_REACHED)
+                engine.expect_no_stop()
                 result = engine.wait()
                 raise_first(result.errors if result else ())
     return trees

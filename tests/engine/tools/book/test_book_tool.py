@@ -3,6 +3,7 @@ import pytest
 from cython_ext import Position
 from engine import Engine
 from engine.system.locks import try_to_lock
+from engine.tools import review
 from engine.tools.book import growth, main
 from engine.tools.book.db_file import read_db
 from engine.tools.book.graph import BookGraph
@@ -120,3 +121,29 @@ def test_two_runs_do_not_write_one_book(book, tmp_path):
     with (tmp_path / ".book.db.lock").open("ab") as lock:
         assert try_to_lock(lock)
         assert "another run" in book("games.sfen")[1]
+
+
+def test_a_move_that_was_never_searched_is_not_played_before_one_that_was(book, tmp_path):
+    (tmp_path / "book.db").write_text(f"sfen {START}\n1g1f none -90 20 1\n")
+    book("games.sfen", "--no-search", "--plies", "1")
+    with Engine(BookFile=str(tmp_path / "book.db"), EvalFile="handcrafted") as engine:
+        assert str(engine.analyse("startpos", movetime=1000).move) == "1g1f"
+    book()
+    assert abs(read_db(tmp_path / "book.db").node(START).entries["7g7f"].score) < 500
+
+
+def test_a_mate_is_a_ply_further_off_at_each_move_before_it(book, tmp_path):
+    start = "9/4k4/9/4S4/9/9/9/9/9 b GS2r2b3g2s4n4l18p 1"
+    (tmp_path / "mate.sfen").write_text(f"sfen {start} moves S*5c 5b4a G*4b")
+    book("mate.sfen")
+    graph = read_db(tmp_path / "book.db")
+    check = graph.node(start).entries["S*5c"]
+    assert (check.score, {entry.score for entry in graph.child(check).entries.values()}) == (31997, {-31998})
+
+
+def test_a_games_review_adds_nothing_to_it(book, tmp_path):
+    (tmp_path / "club").mkdir()
+    (tmp_path / "club/a.sfen").write_text(GAMES.splitlines()[0])
+    assert review.main(["club", "--out", "club/a.html", *QUICK]) == 0
+    book("club", "--no-search")
+    assert (counts(tmp_path / "book.db"), len(read_db(tmp_path / "book.db").nodes)) == ({"7g7f": 1}, 4)

@@ -87,6 +87,23 @@ def test_a_folder_gives_a_summary_and_a_bad_file_costs_only_itself(review, tmp_p
     assert sorted(path.name for path in (tmp_path / "games.review").iterdir()) == ["a.review.kif", "b.review.kif"]
 
 
+def test_no_earlier_review_or_other_record_is_overwritten(review, tmp_path):
+    for _ in range(2):
+        review({"x/game.kifu": KIF}, "x/game.kifu")
+    [first] = tmp_path.glob("*.kif")
+    first.write_bytes(noted := first.read_bytes() + b"*my note")
+    review({}, "x/game.kifu")
+    review({"y/game.sfen": HANGS_A_BISHOP}, "y/game.sfen")
+    assert (first.read_bytes(), len([*tmp_path.glob("*.kif")])) == (noted, 3)
+    assert (review({}, "x/game.kifu", "--out", first.name)[0], first.read_bytes()) == (1, noted)
+
+
+def test_a_folders_earlier_review_counts_only_as_the_last_copy_of_its_game(review):
+    other = KIF.replace("３四歩(33)", "８四歩(83)").partition("3 ５五")[0]
+    files = {"games/a.kifu": KIF, "games/a.review.kifu": KIF, "games/b.review.kifu": other}
+    assert len(review(files, "games", "--json")[1].splitlines()) == 4 + 2
+
+
 def test_a_game_that_ended_by_a_foul_is_reviewed_up_to_it(review):
     foul = KIF.replace("4 同　角(22)\n5 投了", "4 ５五歩(53)\n5 反則勝ち")
     status, out, _ = review({"game.kifu": foul}, "game.kifu", "--json")
@@ -97,7 +114,7 @@ def test_a_game_that_ended_by_a_foul_is_reviewed_up_to_it(review):
     ("flags", "cause"),
     [
         (["nothing.kif"], "No such file"),
-        (["game.kifu", "--out", "game.kifu"], "is one of the records"),
+        (["game.kifu", "--out", "game.kifu"], "is a record"),
         (["game.kifu", "--out", "no/page.html"], "a folder that exists"),
         (["game.kifu", "-o", "Nothing=1"], "Nothing"),
     ],

@@ -2,6 +2,7 @@ import json
 import sys
 
 import pytest
+from sample_records import HISSHI_DIAGRAM, KIF_PROBLEM
 from support import needs_mpi
 
 from engine.tools.solve import main
@@ -91,6 +92,26 @@ def test_hisshi_a_mate_and_neither(capsys):
     assert [(each["status"], len(each["moves"])) for each in answers] == [("hisshi", 3), ("mate", 3), ("none", 0)]
     assert answers[0]["threats"] == 2
     assert solve(capsys, "--hisshi", "7k1/9/5S3/6+P2/9/9/9/9/9 b - 1", "--threats", "1")[1] == "no hisshi\n"
+
+
+@pytest.mark.parametrize(
+    ("moves", "verdict"),
+    [
+        ("▲2三銀 △1三玉 ▲3四銀成", "holds"),
+        ("▲2三銀 △1三玉 ▲9九金", "does not hold: move 3 does not threaten mate"),
+        ("▲2三銀", "does not hold: after move 1 the defender has"),
+    ],
+)
+def test_a_recorded_hisshi_is_judged(capsys, tmp_path, moves, verdict):
+    (tmp_path / "a.kifu").write_text(HISSHI_DIAGRAM + moves, "utf-8")
+    [answer] = solved(capsys, "--hisshi", tmp_path / "a.kifu")
+    assert (answer["holds"], answer["recorded"][: len(verdict)]) == (verdict == "holds", verdict)
+
+
+@pytest.mark.parametrize("flag", ["--count-futile", "--hisshi"])
+def test_a_recorded_mate_is_judged_under_any_flag(capsys, tmp_path, flag):
+    (tmp_path / "a.kifu").write_text(KIF_PROBLEM, "utf-8")
+    assert solved(capsys, flag, tmp_path / "a.kifu")[0]["holds"] is True
 
 
 HELPMATES = ["4k4/9/9/9/9/9/9/9/9 b RG 1", "4k4/9/9/9/9/9/9/9/9 b R 1"]

@@ -6,6 +6,7 @@ from sample_records import CSA, KIF, KIF_PROBLEM
 from support import MATE_IN_ONE, MATED
 
 from cython_ext import Handcrafted, Move, Position
+from engine.core import search_task
 from engine.tools.tree import main
 from engine.tools.tree.page import NamedTree, page
 from searchers.tree import PRESETS, Branch, Growth, Mix, grow
@@ -110,3 +111,20 @@ def test_a_folder_of_records_gives_a_page_for_each_that_can_be_read(draw, out, t
     assert {name: start["lastMove"] for name, start in starts.items()} == {"trees-1.html": "4e3d", "trees-3.html": ""}
     assert draw("bestfirst", str(folder / "a.kif"), "--simulations", "5", "--ply", "2") == 0
     assert data_of(out.read_text("utf-8"))["start"]["lastMove"] == "3c3d"
+
+
+def test_a_hook_that_hangs_is_named(draw, tmp_path, monkeypatch, capsys):
+    (tmp_path / "stuck.py").write_text(
+        "import time\nfrom searchers.tree import Mix, TreeSearcher\n"
+        "def sleeper(*_): time.sleep(60)\n"
+        "class Stuck(TreeSearcher): name, mix = 'stuck', Mix(leaf=sleeper)\n"
+    )
+    monkeypatch.setenv("KODACHI_PLUGINS", str(tmp_path))
+    monkeypatch.setattr(search_task, "_STALL_SECONDS", 0.2)
+    assert draw("stuck") == 1
+    assert "the leaf hook sleeper has not returned" in capsys.readouterr().err
+
+
+def test_the_page_replaces_no_record(draw, out):
+    out.write_text(KIF, "utf-8")
+    assert (draw("uct"), out.read_text("utf-8")) == (1, KIF)
