@@ -6,6 +6,7 @@ import re
 import pytest
 from output_checker import complaints
 from random_networks import Ours, Theirs
+from sane_networks import sane_network
 from support import MATSURI, errors
 
 from cython_ext import Position
@@ -19,6 +20,7 @@ pytestmark = pytest.mark.skipif(not OTHER, reason=".ci/arm64 and .ci/wine run it
 
 MATE_IN_17 = "sfen lr5nl/6k2/6bpp/p1p1S1R2/1P1np2P1/P1P1P3P/3K5/1S3G3/LN5NL b 2G6Pbg2sp 95"
 NETWORKS = {"ours": Ours, "halfkp": lambda: Theirs(True), "kp": lambda: Theirs(False)}
+SHAPES = ["halfkpe9_32x2_8_32", "ka2_512x2_8_64", "SFNN_ka2_256_15_32_k3k3", "SFNN_halfka2_64_7_64_hand4_progress2"]
 
 
 @pytest.fixture
@@ -46,6 +48,13 @@ def test_a_search_with_each_kind_of_network(gui, other, tmp_path, name):
         (tmp_path / name).write_bytes(NETWORKS[name]().file)
         name = tmp_path / name
     assert_alike((gui, other), {"EvalFile": name}, [f"position {MATSURI}", "go nodes 30000"], "bestmove")
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_search_with_other_shapes(gui, other, tmp_path, shape):
+    (tmp_path / "nn.bin").write_bytes(sane_network(shape))
+    options = {"EvalFile": tmp_path / "nn.bin", "EvalArchitecture": shape}
+    assert_alike((gui, other), options, [f"position {MATSURI}", "go nodes 10000"], "bestmove")
 
 
 def test_the_mate_solver(gui, other):

@@ -127,7 +127,7 @@ class Engine:
             task.look_for_known_mate()
             result = task.result_by_book()
             if reminders is not None:
-                self._tell_set_up(reminders)
+                self._tell_set_up(task, reminders)
             if result:
                 return result
             if not is_set_up:
@@ -144,10 +144,11 @@ class Engine:
             self._give_up(task)
         return task.result_of_search()
 
-    def _tell_set_up(self, reminders: list[Message]) -> None:
+    def _tell_set_up(self, task: SearchTask, reminders: list[Message]) -> None:
         """In a game's first search: what is still wrong, and what is in use."""
         state = self._state
-        in_use = Message("info", f"evaluation {state.evaluation_name}, book {state.book.path or 'none'}")
+        book = state.book.path or ("built-in" if task.uses_built_in_book else "none")
+        in_use = Message("info", f"evaluation {state.evaluation_name}, book {book}")
         for message in (*reminders, in_use):
             state.notify(message)
 

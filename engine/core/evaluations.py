@@ -61,7 +61,7 @@ class EvaluationSource(NamedTuple):
     @property
     def name(self) -> Choice:
         """`EvalDir` names the network unless `EvalFile` does, and is the first place to look for that."""
-        file, folder = self.EvalFile or SHIPPED, "" if self.EvalDir == "<internal>" else self.EvalDir
+        file, folder = self.EvalFile or SHIPPED, self._folder
         if not (folder and isinstance(file, str)) or file.lower() == HANDCRAFTED:
             return file
         if file.lower() == SHIPPED:
@@ -69,7 +69,16 @@ class EvaluationSource(NamedTuple):
         return str(Path(folder, file)) if beside_launcher(str(Path(folder, file))).exists() else file
 
     def open(self, plug_ins: PlugInEvaluations = PlugInEvaluations({}, 0)) -> Evaluation:  # noqa: B008
-        return open_evaluation(plug_ins.resolve(self.name), beside_launcher, self.FV_SCALE, self.EvalArchitecture)
+        return open_evaluation(plug_ins.resolve(self.name), self._locate, self.FV_SCALE, self.EvalArchitecture)
+
+    @property
+    def _folder(self) -> str:
+        return "" if self.EvalDir == "<internal>" else self.EvalDir
+
+    def _locate(self, name: str) -> Path:
+        """A file that is in neither place is missed in `EvalDir`, which may be what is mistyped."""
+        path = beside_launcher(name)
+        return beside_launcher(str(Path(self._folder, name))) if name == self.EvalFile and not path.exists() else path
 
     def describe(self, evaluation: Evaluation) -> str:
         name = self.name if isinstance(self.name, str) else name_of(self.name)

@@ -65,15 +65,28 @@ class Mates:
 
     def known(self, position: Position, table: TranspositionTable | None, nodes: int) -> Line | None:
         """A mate that follows from an announced one, or that earlier searches have left in the table."""
-        if found := self._announced.get(position.key):
-            return mating_line(position, found[0], wins=found[1] > 0, depth=len(found[0]))
+        rest, length = self._announced.get(position.key, ((), 0))
+        announced = mating_line(position, rest, wins=length > 0, depth=len(rest))
+        plies = self.plies_after_deviation(position)
+        # The defender may step from the last line into an earlier and longer one.
+        if rest and not 0 < plies < length:
+            return announced
         self._table, self._nodes = table, nodes
         try:
-            plies = self._plies_after_deviation(position) or self._stored_mate(position)[1]
+            plies = plies or self._stored_mate(position)[1]
             pv = self._attack(position.copy(), plies) if plies else None
-            return mating_line(position, pv, wins=True, depth=len(pv)) if pv else None
+            return mating_line(position, pv, wins=True, depth=len(pv)) if pv else announced
         finally:
             self._table = None
+
+    def plies_after_deviation(self, position: Position) -> int:
+        """If the defender has left an announced line, a mate at least as short is there to be found."""
+        if not (self._announced and plies_of(position)):
+            return 0
+        board = position.copy()
+        board.pop()
+        plies = self._announced.get(board.key, ((), 0))[1]
+        return -plies - 1 if plies < 0 else 0
 
     def by_checks(self, position: Position, nodes: int) -> Moves:
         return self._solver.solve(position, nodes, shortest=True).line if nodes >= _SOLVER_COST else ()
@@ -92,15 +105,6 @@ class Mates:
     @cached_property
     def _solver(self) -> BoundedMateSolver:
         return BoundedMateSolver(2)
-
-    def _plies_after_deviation(self, position: Position) -> int:
-        """If the defender has left an announced line, a mate at least as short is there to be found."""
-        if not (self._announced and plies_of(position)):
-            return 0
-        board = position.copy()
-        board.pop()
-        plies = self._announced.get(board.key, ((), 0))[1]
-        return -plies - 1 if plies < 0 else 0
 
     def _complete(self, position: Position, line: Line, mate: int) -> Line | None:
         def whole(pv: Moves | None) -> Line | None:

@@ -18,12 +18,12 @@ class QuickSearch:
 
     def __init__(self) -> None:
         self._searcher: Searcher = create(AlphaBeta, {})
-        self._table = TranspositionTable(_MEGABYTES)
+        self.table = TranspositionTable(_MEGABYTES)
         self._stored_for: tuple[object, ...] = ()
 
     def clear(self) -> None:
         self._searcher.clear()
-        self._table.clear()
+        self.table.clear()
 
     def run(
         self,
@@ -38,9 +38,9 @@ class QuickSearch:
         """At least one line, and each exact: if the limits allow no iteration, it makes one of depth 1 all the same."""
         if self._stored_for != (evaluation, position.rules):
             self._stored_for = (evaluation, position.rules)
-            self._table.clear()
+            self.table.clear()
         reports: list[tuple[Line, ...]] = []
-        table = table or self._table
+        table = table or self.table
         shared = new_search(position, limits, table, evaluation, root_moves=moves, on_lines=reports.append)
         on_start(shared)
         self._searcher.think(shared.thread(0))

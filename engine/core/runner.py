@@ -102,6 +102,9 @@ class TaskRunner:
         """From any thread."""
         task = self.task
         if task and message.level == "error":
+            # When the engine takes over from the ranks, it meets their fault again.
+            if any(f": {message.text};" in earlier for earlier in task.errors):
+                return
             task.errors.append(message.text)
         try:
             ((task and task.on_message) or self._on_message)(message)

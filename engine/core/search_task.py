@@ -106,6 +106,12 @@ class SearchTask(Task):
 
     # The search.
 
+    @property
+    def uses_built_in_book(self) -> bool:
+        if _is_analysis(self.limits, self.settings) or self.limits.searchmoves:
+            return False
+        return follows_style(self.settings, self.limits, has_plug_in=is_plug_in(self._state.evaluation))
+
     def result_by_book(self) -> Result | None:
         if _is_analysis(self.limits, self.settings) or self.limits.searchmoves:
             return None
@@ -115,7 +121,7 @@ class SearchTask(Task):
 
     def _result_by_formation(self) -> Result | None:
         state, settings = self._state, self.settings
-        if not follows_style(settings, self.limits, has_plug_in=is_plug_in(state.evaluation)):
+        if not self.uses_built_in_book:
             return None
         if self.position.move_number > settings["BookMoves"] or (self._budget and self._budget.is_nearly_out):
             return None
@@ -147,7 +153,8 @@ class SearchTask(Task):
         if is_built_in(state.searcher_class(self.settings)):
             nodes = self._spare(_MOST_SPARE_NODES if self._held else _MOST_NODES_FOR_A_KNOWN_MATE)
             table = None if state.skill.limited else state.ready_table
-            known = state.mates.known(position, table, max(nodes, _LEAST_NODES_FOR_A_KNOWN_MATE))
+            nodes = max(nodes, _LEAST_NODES_FOR_A_KNOWN_MATE)
+            known = self._after_deviation(state.mates.known(position, table, nodes), nodes // 2)
         is_free = not self.limits.searchmoves
         if is_free and not (known or state.skill.limited):
             nodes = self._spare(4 * MOST_NODES) // 4
@@ -157,6 +164,19 @@ class SearchTask(Task):
             self._answer.known_mate = known
             if known.pv[0] not in self.root_moves:
                 self.root_moves.append(known.pv[0])
+
+    def _after_deviation(self, known: Line | None, nodes: int) -> Line | None:
+        """A tree leaves no proof in the table, and the solver finds none that has a quiet move."""
+        state, position = self._state, self.position
+        plies = state.mates.plies_after_deviation(position)
+        if not plies or (known and known.score >= MATE - plies):
+            return known
+        for share in (nodes // 16, nodes // 4, nodes):
+            found = state.quick_search.run(position, self.root_moves, state.safe_evaluation, Limits(nodes=share))
+            if 0 < (found[0].mate or 0) <= plies:
+                break
+        [line] = state.mates.completed(position, found, state.quick_search.table, nodes)
+        return line if line and (line.mate or 0) > 0 and not (known and known.score >= line.score) else known
 
     def _mate_by_checks(self, most: int) -> tuple[Move, ...]:
         """The default searcher prunes away many a long mate. The others are to show what they find by themselves."""

@@ -340,7 +340,7 @@ class EngineState:
             changes = [
                 each for each in zip(source._fields, source, self._evaluation_source, strict=True) if each[1] != each[2]
             ]
-            self._refuse(*changes[0], self._plug_ins.explain(error))
+            self._refuse(*changes[0], self._plug_ins.explain(error), mended_by="EvalFile EvalDir")
             for change in changes[1:]:
                 self._put_back(*change)
             self._refused_network = {name: wanted for name, wanted, _ in changes}
@@ -352,11 +352,12 @@ class EngineState:
             self._refuse("PolicyFile", name, self._policy_file, str(error))
 
     def with_refused_network(self, values: Settings) -> Settings:
-        """An error may ask for `EvalArchitecture`. Setting that tries the refused file again."""
+        """An error may ask for `EvalArchitecture`. Setting that, or clearing it, tries the refused file again."""
         if values.keys().isdisjoint(EvaluationSource._fields):
             return values
         refused, self._refused_network = self._refused_network, {}
-        return {**refused, **values} if values.get("EvalArchitecture") else values
+        name = "EvalArchitecture"
+        return {**refused, **values} if name in values and (values[name] or self._options.values[name]) else values
 
     def _make_threads(self, count: int) -> None:
         old, self.pool = self.pool, None
@@ -385,9 +386,10 @@ class EngineState:
         if size != megabytes:
             self._refuse("USI_Hash", megabytes, size, f"{megabytes} MB of memory cannot be had")
 
-    def _refuse(self, name: str, wanted: object, kept: object, cause: str) -> None:
+    def _refuse(self, name: str, wanted: object, kept: object, cause: str, mended_by: str = "") -> None:
         """Puts an option back to the value that is really in use, unless the client has moved on to another."""
-        self.report_lasting(name, Message("error", f"{cause}; {name} stays {'<empty>' if kept == '' else kept}"))
+        error = Message("error", f"{cause}; {name} stays {'<empty>' if kept == '' else kept}")
+        self.report_lasting(f"{name} {mended_by}", error)
         self._put_back(name, wanted, kept)
 
     def _put_back(self, name: str, wanted: object, kept: object) -> None:

@@ -3,7 +3,7 @@
 import textwrap
 
 import pytest
-from support import errors, legal_moves
+from support import errors, legal_moves, needs_mpi
 
 from cython_ext import Evaluation, Position
 from engine import Engine
@@ -101,3 +101,10 @@ def test_a_plug_in_calls_a_built_in_searcher_within_its_own_limits():
     assert analyse(Position(), Limits(nodes=2000), Delegator).nodes == 2000
     with Engine(Searcher=Delegator, USI_Hash=1, plugins=False) as engine:
         assert engine.analyse("startpos", movetime=50).errors == ()
+
+
+@needs_mpi
+def test_a_fault_on_the_ranks_is_not_said_again_by_the_engine_that_takes_over(launch):
+    gui = launch(plug_in("return float('nan')")).start(EvalFile="mine", Searcher="tds-hybrid", Ranks=2, USI_Hash=4)
+    answer = gui.go("startpos", "nodes 3000", 60)
+    assert ["evaluation mine returned NaN" in error for error in errors(gui.setup_lines + answer.lines)] == [True]

@@ -3,8 +3,8 @@
 Young Brothers Wait (Feldmann, 1993): the other moves go out only when the eldest has failed low. A job's priority is
 its place in depth-first order, and a cutoff cancels the work below it.
 
-Two paths to one position never share a split point, the rules come before the table, and a score that a repetition
-has touched is not stored. So a repetition counts on its own path alone.
+Two paths to one position never share a split point, the rules come before the table, and a split point stores no
+score that a repetition has touched. So among split points a repetition counts on its own path alone.
 """
 
 cimport cython

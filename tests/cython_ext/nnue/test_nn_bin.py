@@ -30,6 +30,13 @@ def test_scores_equal_those_of_yaneuraou_built_for_the_shape(tmp_path, name):
     (tmp_path / "nn.bin").unlink()
 
 
+def test_halfkpe9_scores_alike_after_updates_and_a_refresh_with_all_kernels(tmp_path):
+    (tmp_path / "nn.bin").write_bytes(sane_network("halfkpe9_32x2_8_32"))
+    first, *others = our_scores(tmp_path, KEPT)
+    assert len(set(first)) > KEPT // 2 and others == [first] * len(others)
+    (tmp_path / "nn.bin").unlink()
+
+
 def test_every_part_has_expected_scores():
     shapes = list(map(parse_architecture, EXPECTED))
     # YaneuraOu builds HalfKPE9 only at a width that makes 578 MB.

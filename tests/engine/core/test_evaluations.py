@@ -1,6 +1,7 @@
 import os
 
 from random_networks import Ours, Theirs
+from sane_networks import sane_network
 from support import bestmoves, errors, legal_moves
 
 from cython_ext import Handcrafted, Position, load_network
@@ -78,3 +79,25 @@ def test_a_change_of_evaluation_forgets_the_old_scores(launch):
     last_line(used)
     used.send("setoption name EvalFile value handcrafted")
     assert last_line(used).split()[:2] == last_line(launch().start(EvalFile="handcrafted")).split()[:2]
+
+
+def test_a_file_that_is_nowhere_is_missed_in_eval_dir(launch, tmp_path):
+    (error,) = errors(launch().start(EvalDir=tmp_path / "mistyped", EvalFile="nn.bin").setup_lines)
+    assert str(tmp_path / "mistyped" / "nn.bin") in error
+
+
+def test_a_folder_that_loads_ends_the_reminder_of_a_file_that_did_not(launch, tmp_path):
+    (tmp_path / "nn.bin").write_bytes(Theirs(half_kp=False).file)
+    gui = launch().start(EvalFile="nowhere")
+    gui.configure({"EvalDir": tmp_path})
+    assert errors(gui.go("startpos", "nodes 100").lines) == []
+
+
+def test_clearing_the_architecture_tries_the_network_that_it_kept_out(launch, tmp_path):
+    shape, classic = "SFNN_ka2_32_7_32_k3k3", Theirs(half_kp=False)
+    for name, content in (("sfnn", sane_network(shape, "no shape")), ("classic", classic.file)):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "nn.bin").write_bytes(content)
+    gui = launch().start(EvalDir=tmp_path / "sfnn", EvalArchitecture=shape)
+    assert "it is no SFNN" in errors(gui.configure({"EvalDir": tmp_path / "classic"}))[0]
+    assert score(gui, "setoption name EvalArchitecture value <empty>") == (classic.score(START), [])
