@@ -19,6 +19,10 @@ MATED = "sfen 4k4/4G4/4P4/9/9/9/9/9/4K4 w - 1"
 MATSURI = "sfen l6nl/5+P1gk/2np1S3/p1p4Pp/3P2Sp1/1PPb2P1P/P5GS1/R8/LN4bKL w RGgsn5p 1"
 
 ERROR = "info string error: "
+# What `stat` says of a missing file. Windows has its own words, in the user's language.
+with pytest.raises(FileNotFoundError) as _missing:
+    (CHECKOUT / "no such file").stat()
+NO_SUCH_FILE = _missing.value.strerror
 
 needs_mpi = pytest.mark.skipif(not importlib.util.find_spec("mpi4py"), reason="the extra `cluster` is missing")
 

@@ -8,6 +8,7 @@ import cshogi.KIF
 import pytest
 from random_games import START, wander
 from sample_records import CSA, CSA_PROBLEM, GAME, KI2, KIF, KIF_PROBLEM, NAMES, PROBLEM
+from support import NO_SUCH_FILE
 
 from cython_ext import Color, Position
 from engine.records import read_records, scan_records
@@ -199,7 +200,7 @@ def test_a_folder_is_read_in_order_and_past_its_faults(tmp_path):
         (tmp_path / name).write_text(text, "utf-8")
     found = [str(getattr(each, "place", each)) for each in scan_records([tmp_path, tmp_path / "gone.kif"])]
     starts = ["2.csa", "3.kif, line 1: illegal", "4.ki2 holds no record", "10.kif", "b.sfen, line 1", "b.sfen, line 2:"]
-    for text, start in zip(found, [*starts, "b.sfen, line 3", "gone.kif: No such file"], strict=True):
+    for text, start in zip(found, [*starts, "b.sfen, line 3", f"gone.kif: {NO_SUCH_FILE}"], strict=True):
         assert start in text
 
 

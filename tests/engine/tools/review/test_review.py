@@ -2,6 +2,7 @@ import json
 
 import cshogi.KIF
 import pytest
+from support import NO_SUCH_FILE
 
 from cython_ext import Move, Position
 from engine.records import read_records
@@ -113,7 +114,7 @@ def test_a_game_that_ended_by_a_foul_is_reviewed_up_to_it(review):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (["nothing.kif"], "No such file"),
+        (["nothing.kif"], f"nothing.kif: {NO_SUCH_FILE}"),
         (["game.kifu", "--out", "game.kifu"], "is a record"),
         (["game.kifu", "--out", "no/page.html"], "a folder that exists"),
         (["game.kifu", "-o", "Nothing=1"], "Nothing"),

@@ -3,7 +3,7 @@ import re
 
 import pytest
 from sample_records import CSA, KIF, KIF_PROBLEM
-from support import MATE_IN_ONE, MATED
+from support import MATE_IN_ONE, MATED, NO_SUCH_FILE
 
 from cython_ext import Handcrafted, Move, Position
 from engine.core import search_task
@@ -87,7 +87,7 @@ def test_a_line_too_deep_for_recursion_is_drawn():
         (["uct,TreeBackup=minimax"], "makes no sense"),
         (["--position", "startpos moves 7g7e"], "illegal move 7g7e"),
         (["--position", MATED], "already over"),
-        (["--position", "gone.kif"], "gone.kif: No such file"),
+        (["--position", "gone.kif"], f"gone.kif: {NO_SUCH_FILE}"),
         (["--ply", "1"], "has 0 moves, fewer than --ply 1"),
         (["--eval", "missing.knet"], "missing.knet"),
         (["--out", "no/such/folder.html"], "a folder that exists"),
