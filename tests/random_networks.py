@@ -3,12 +3,12 @@
 import struct
 
 import numpy as np
+from plain_attack_features import KINDS, attack_features
 
 from cython_ext import Color
 from cython_ext.nnue.files import network_bytes
 
 _SQUARES = [f"{file}{rank}" for file in range(1, 10) for rank in "abcdefghi"]
-_KINDS = ["P", "L", "N", "S", "B", "R", "G", "K", "+P", "+L", "+N", "+S", "+B", "+R"]
 _OUR_HAND = {"P": 0, "L": 18, "N": 22, "S": 26, "B": 30, "R": 32, "G": 34}
 _THEIR_HAND = {"P": (1, 20), "L": (39, 44), "N": (49, 54), "S": (59, 64), "G": (69, 74), "B": (79, 82), "R": (85, 88)}
 _THEIR_BOARD = {"P": 90, "L": 252, "N": 414, "S": 576, "B": 900, "+B": 1062, "R": 1224, "+R": 1386, "K": 1548}
@@ -28,9 +28,9 @@ def _seen(position, view):
 
 
 class Ours:
-    def __init__(self, width=96):
+    def __init__(self, width=96, features=9364):
         rng = np.random.default_rng(1)
-        self.biases, self.weights = rng.integers(-50, 200, width), rng.integers(-30, 31, (4612, width))
+        self.biases, self.weights = rng.integers(-50, 200, width), rng.integers(-30, 31, (features, width))
         self.output = rng.integers(-127, 128, 2 * width)
         body = b"".join(part.astype("<i2").tobytes() for part in (self.biases, self.weights, self.output))
         self.file = network_bytes(width, 600, body + struct.pack("<i", -777))
@@ -43,15 +43,16 @@ class Ours:
             king = 9 * (8 - king // 9) + king % 9
         inputs = [1172 * enemy + 1134 + _OUR_HAND[kind] + nth for enemy, kind, nth in hands]
         for enemy, kind, square in board:
-            inputs.append(1172 * enemy + 81 * _KINDS.index(kind) + square)
+            inputs.append(1172 * enemy + 81 * KINDS.index(kind) + square)
             files, ranks = square // 9 - king // 9, square % 9 - king % 9
             if max(abs(files), abs(ranks)) <= 4:
-                inputs.append(2344 + 1134 * enemy + 81 * _KINDS.index(kind) + 9 * (files + 4) + ranks + 4)
-        return inputs
+                inputs.append(2344 + 1134 * enemy + 81 * KINDS.index(kind) + 9 * (files + 4) + ranks + 4)
+        return [*inputs, *attack_features(board, hands)]
 
     def score(self, position):
         views = (position.turn, 1 - position.turn)
-        sums = np.concatenate([self.biases + self.weights[self.inputs(position, view)].sum(0) for view in views])
+        inputs = [[number for number in self.inputs(position, view) if number < len(self.weights)] for view in views]
+        sums = np.concatenate([self.biases + self.weights[numbers].sum(0) for numbers in inputs])
         return int((int(sums.clip(0, 255) ** 2 @ self.output / 255) - 777) * 600 / (255 * 64))
 
 

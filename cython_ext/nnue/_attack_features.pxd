@@ -1,80 +1,187 @@
-# HalfKPE9: each feature of HalfKP comes in nine kinds, by whether each side attacks its square never, once or more.
+# The attack features of Kodachi's network: what is attacked, by what, and how well it is defended.
 #
-# A move changes the attacks on other pieces too. So an accumulator is not updated by the move: it is made from the
-# last one for the same king, by what differs.
+# A network can work this out from the pieces' squares, but only after billions of positions. A move changes attacks
+# all over the board, so these features are in no accumulator: they are listed and added anew for each score.
+# docs/formats.md gives their numbers.
 
 from libc.stdint cimport int16_t
-from libc.string cimport memcpy, memset
 
-from cython_ext.bitboard cimport Bitboard, attacks, bit, has, pop_first
-from cython_ext.board cimport Board
-from cython_ext.evaluator cimport PATH_SLOTS
-from cython_ext.nnue._feature_transformer cimport (
-    AccumulatorStack, FeatureChanges, FeatureTransformer, RefreshEntry, accumulator_at, bucket_of, find_changes,
-    weight_row,
+from cython_ext._attack_map cimport AttackMap, add, add_movers, holds
+from cython_ext.bitboard cimport (
+    Bitboard, around, bishop_attacks, bit, count, geometry, lance_attacks, pawn_attacks, pop_first, promotion_zone,
+    reach, rook_attacks, whole_board,
 )
-from cython_ext.nnue.features cimport BONA_PIECES, KingBucket
-from cython_ext.pieces cimport SQUARES, side_of
+from cython_ext.board cimport Board, pieces
+from cython_ext.nnue.features cimport KODACHI, KODACHI_FEATURES, KingBucket, king_buckets
+from cython_ext.pieces cimport (
+    BISHOP, DRAGON, GOLD, KNIGHT, LANCE, NO_SQUARE, PAWN, PROMOTED, ROOK, SILVER, file_of, hand_count, kind_of,
+    rank_of, seen_by, side_of,
+)
 
-cdef struct AttackCounts:
-    Bitboard once[2]
-    Bitboard twice[2]
+cdef enum:
+    CONTROLS = 3 * 2 * 4  # of an attacked square: its defenders, its attackers, and the least of those
+    KING_ZONE = 5 * 6  # two files to either side, three ranks ahead and two behind
+    MOBILITIES = 10
 
-cdef struct BoardFeatures:  # beside each entry of the refresh cache, which here holds only the hands
-    int on_square[SQUARES]  # 0 for none
+cdef enum:  # where each group of features begins
+    ATTACKED_PIECES = KODACHI_FEATURES
+    KING_ZONE_ATTACKS = ATTACKED_PIECES + 2 * DRAGON * 3 * CONTROLS
+    MAJOR_MOBILITY = KING_ZONE_ATTACKS + KING_ZONE * 3 * CONTROLS
+    KING_DANGER = MAJOR_MOBILITY + 2 * 4 * MOBILITIES * 4
+    ALL_FEATURES = KING_DANGER + 4 * 64
+
+cdef enum:
+    MAX_MAJORS = 4
+    MAX_ATTACK_FEATURES = 38 + MAX_MAJORS + KING_ZONE
+
+cdef struct SideAttacks:
+    AttackMap all
+    Bitboard without_king
+    Bitboard least[2]  # the least attacker, in two bits: a pawn, a lance or knight, a general, or any other
+    int majors
+    int major_squares[MAX_MAJORS]
+    Bitboard major_attacks[MAX_MAJORS]
+
+cdef struct AttackFeatures:  # of one perspective
+    int count
+    int16_t numbers[MAX_ATTACK_FEATURES]
 
 
-cdef inline void count_attacks(const Board* board, AttackCounts* counts) noexcept nogil:
-    cdef Bitboard pieces = board.occupied, reached
-    cdef int square, side
-    memset(counts, 0, sizeof(AttackCounts))
-    while pieces:
-        square = pop_first(&pieces)
-        side, reached = side_of(board.piece_on[square]), attacks(board.piece_on[square], square, board.occupied)
-        counts.twice[side] |= counts.once[side] & reached
-        counts.once[side] |= reached
-
-
-cdef inline void find_board_features(
-    const Board* board, const AttackCounts* counts, const KingBucket* bucket, int us, BoardFeatures* features
+cdef inline void add_majors(
+    SideAttacks* attacks, AttackMap* found, const Board* board, int side, int mover
 ) noexcept nogil:
-    cdef Bitboard pieces = board.occupied & ~bit(board.king[0]) & ~bit(board.king[1])
-    cdef int square, ours, theirs
-    memset(features, 0, sizeof(BoardFeatures))
-    while pieces:
-        square = pop_first(&pieces)
-        ours = has(counts.once[us], square) + has(counts.twice[us], square)
-        theirs = has(counts.once[us ^ 1], square) + has(counts.twice[us ^ 1], square)
-        features.on_square[square] = (
-            bucket.numbering.on_board[board.piece_on[square]][square] + (3 * ours + theirs) * SQUARES * BONA_PIECES
-        )
-
-
-cdef inline const int16_t* accumulator_with_attacks(
-    const FeatureTransformer* layer, AccumulatorStack* stack, BoardFeatures* cache, const Board* board,
-    const AttackCounts* counts, int perspective
-) noexcept nogil:
-    """`cache` is laid out as the refresh cache is."""
-    cdef const KingBucket* bucket = bucket_of(layer, perspective, board.king[perspective])
-    cdef int16_t* sums = accumulator_at(layer, stack, PATH_SLOTS + bucket.number, perspective)
-    cdef RefreshEntry* old_hands = &stack.snapshots[bucket.number][perspective]
-    cdef RefreshEntry new_hands = old_hands[0]
-    cdef BoardFeatures* old = &cache[2 * bucket.number + perspective]
-    cdef BoardFeatures new
-    cdef FeatureChanges changes
+    cdef Bitboard origins = pieces(board, side, mover), reached
     cdef int square
-    if not old_hands.taken:
-        memcpy(sums, layer.biases, 2 * layer.width)
-    new_hands.taken, new_hands.absent = True, board.absent_pieces
-    new_hands.hands[0], new_hands.hands[1] = board.hands[0], board.hands[1]
-    find_changes(layer, bucket, old_hands, &new_hands, &changes)
-    find_board_features(board, counts, bucket, perspective, &new)
-    for square in range(SQUARES):
-        if old.on_square[square] != new.on_square[square]:
-            changes.removed[changes.removes] = weight_row(layer, bucket, old.on_square[square])
-            changes.removes += old.on_square[square] != 0
-            changes.added[changes.adds] = weight_row(layer, bucket, new.on_square[square])
-            changes.adds += new.on_square[square] != 0
-    layer.kernels.apply(sums, layer.width, changes.added, changes.adds, changes.removed, changes.removes)
-    old_hands[0], old[0] = new_hands, new
-    return sums
+    while origins:
+        square = pop_first(&origins)
+        reached = bishop_attacks(square, board.occupied) if mover == BISHOP else rook_attacks(square, board.occupied)
+        reached |= around(square) if board.piece_on[square] & PROMOTED else 0
+        add(found, reached)
+        attacks.major_squares[attacks.majors], attacks.major_attacks[attacks.majors] = square, reached
+        attacks.majors += 1
+
+
+cdef inline void find_attacks(SideAttacks* attacks, const Board* board, int side) noexcept nogil:
+    """From the least piece up."""
+    cdef Bitboard by_pawns = pawn_attacks(side, pieces(board, side, PAWN))
+    cdef AttackMap found = AttackMap(by_pawns, 0)
+    add_movers(&found, board, side, LANCE)
+    add_movers(&found, board, side, KNIGHT)
+    cdef Bitboard by_small = found.once
+    add_movers(&found, board, side, SILVER)
+    add_movers(&found, board, side, GOLD)
+    attacks.least[0], attacks.least[1] = by_small & ~by_pawns | ~found.once, ~by_small
+    attacks.majors = 0
+    add_majors(attacks, &found, board, side, BISHOP)
+    add_majors(attacks, &found, board, side, ROOK)
+    attacks.without_king = found.once
+    add(&found, around(board.king[side]))
+    attacks.all = found
+
+
+cdef inline int control_of(const SideAttacks* attackers, const SideAttacks* defenders, int square) noexcept nogil:
+    return (
+        8 * (holds(&defenders.all.once, square) + holds(&defenders.all.twice, square))
+        + 4 * holds(&attackers.all.twice, square)
+        + 2 * holds(&attackers.least[1], square) + holds(&attackers.least[0], square)
+    )
+
+
+cdef inline void list_attacked_pieces(
+    AttackFeatures* features, const Board* board, const SideAttacks* attacks
+) noexcept nogil:
+    """Each by its kind, its third of the board, and its control. They come first in both perspectives' lists."""
+    cdef Bitboard victims = board.side[0] & attacks[1].all.once | board.side[1] & attacks[0].all.once
+    cdef int square, side, number, listed = 0
+    victims &= ~bit(board.king[0]) & ~bit(board.king[1])
+    while victims:
+        square = pop_first(&victims)
+        side = side_of(board.piece_on[square])
+        number = 3 * (kind_of(board.piece_on[square]) - 1) + <unsigned>rank_of(seen_by(side, square)) // 3
+        number = ATTACKED_PIECES + CONTROLS * number + control_of(&attacks[side ^ 1], &attacks[side], square)
+        features[side].numbers[listed], features[side ^ 1].numbers[listed] = number, number + DRAGON * 3 * CONTROLS
+        listed += 1
+    features[0].count = features[1].count = listed
+
+
+cdef inline void append(AttackFeatures* features, int number) noexcept nogil:
+    features.numbers[features.count] = number
+    features.count += 1
+
+
+cdef inline void list_mobility(
+    AttackFeatures* features, const Board* board, const SideAttacks* attacks, int side
+) noexcept nogil:
+    """Each major piece by its safe moves, whether one enters the promotion zone, and whether it is attacked."""
+    cdef const Bitboard* unsafe = &attacks[side ^ 1].all.once
+    cdef Bitboard safe
+    cdef int major, square, kind, number
+    for major in range(attacks[side].majors):
+        square = attacks[side].major_squares[major]
+        safe = attacks[side].major_attacks[major] & ~board.side[side] & ~unsafe[0]
+        kind = kind_of(board.piece_on[square])
+        number = MOBILITIES * (2 * (kind > PROMOTED) + (kind & 7 == ROOK)) + min(count(safe), MOBILITIES - 1)
+        number = MAJOR_MOBILITY + 4 * number + 2 * (safe & promotion_zone(side) != 0) + holds(unsafe, square)
+        append(&features[side], number)
+        append(&features[side ^ 1], number + 4 * MOBILITIES * 4)
+
+
+cdef inline Bitboard king_zone(int side, int king) noexcept nogil:
+    cdef int rank = rank_of(seen_by(side, king)), file = file_of(king)
+    cdef Bitboard ranks = geometry.far_ranks[side][min(rank + 3, 9)] & ~geometry.far_ranks[side][max(rank - 3, 0)]
+    cdef Bitboard files = whole_board() >> 9 * max(6 - file, 0) & whole_board() << 9 * max(file - 2, 0)
+    return ranks & files & ~bit(king)
+
+
+cdef inline void list_king_zone(
+    AttackFeatures* features, const Board* board, const SideAttacks* attacks, int us
+) noexcept nogil:
+    """Each attacked square near our king by its relative square, whose piece is on it, and its control."""
+    cdef const KingBucket* bucket = &king_buckets[KODACHI][us][board.king[us]]
+    cdef Bitboard squares = king_zone(us, board.king[us]) & attacks[us ^ 1].all.once
+    cdef int square, piece, number
+    while squares:
+        square = pop_first(&squares)
+        piece = board.piece_on[square]
+        number = 6 * (file_of(bucket.bearing[square]) - 2) + rank_of(bucket.bearing[square]) - 1
+        number = 3 * number + (piece != 0) * (1 + (side_of(piece) != us))
+        append(features, KING_ZONE_ATTACKS + CONTROLS * number + control_of(&attacks[us ^ 1], &attacks[us], square))
+
+
+cdef inline int king_danger(const Board* board, const SideAttacks* attacks, int us) noexcept nogil:
+    """Our king's flight squares, and a bit for each kind in their hand that has a safe check."""
+    cdef int king = board.king[us], them = us ^ 1, checks = 0
+    cdef Bitboard flights = around(king) & ~attacks[them].all.once
+    cdef Bitboard safe = ~board.occupied & ~attacks[us].without_king & ~flights
+    if hand_count(board.hands[them], LANCE):
+        checks |= lance_attacks(us, king, board.occupied) & safe != 0
+    if hand_count(board.hands[them], KNIGHT):
+        checks |= (reach(us, KNIGHT, king) & safe != 0) << 1
+    if hand_count(board.hands[them], SILVER):
+        checks |= (reach(us, SILVER, king) & safe != 0) << 2
+    if hand_count(board.hands[them], BISHOP):
+        checks |= (bishop_attacks(king, board.occupied) & safe != 0) << 3
+    if hand_count(board.hands[them], ROOK):
+        checks |= (rook_attacks(king, board.occupied) & safe != 0) << 4
+    if hand_count(board.hands[them], GOLD):
+        checks |= (reach(us, GOLD, king) & safe != 0) << 5
+    return KING_DANGER + 64 * min(count(flights & ~board.side[us]), 3) + checks
+
+
+cdef inline void list_side(
+    AttackFeatures* features, const Board* board, const SideAttacks* attacks, int side
+) noexcept nogil:
+    list_mobility(features, board, attacks, side)
+    if board.king[side] != NO_SQUARE:
+        list_king_zone(&features[side], board, attacks, side)
+        append(&features[side], king_danger(board, attacks, side))
+
+
+cdef inline void list_attack_features(AttackFeatures* features, const Board* board) noexcept nogil:
+    """Fills Black's perspective, and White's after it."""
+    cdef SideAttacks attacks[2]
+    find_attacks(&attacks[0], board, 0)
+    find_attacks(&attacks[1], board, 1)
+    list_attacked_pieces(features, board, attacks)
+    list_side(features, board, attacks, 0)
+    list_side(features, board, attacks, 1)

@@ -12,13 +12,13 @@ from pathlib import Path
 
 from cython_ext.evaluator import Evaluation
 from cython_ext.nnue import nn_bin
-from cython_ext.nnue.network import ABSOLUTE_FEATURE_COUNT, FEATURE_COUNT, MAX_WIDTH, Network
+from cython_ext.nnue.network import ABSOLUTE_FEATURE_COUNT, FEATURE_COUNT, MAX_WIDTH, PIECE_FEATURE_COUNT, Network
 
 SHIPPED = Path(__file__).with_name("kodachi.knet")
 
 _MAGIC = b"KODACHIN"
-_VERSION = 2
-_FEATURES_BY_VERSION = {1: ABSOLUTE_FEATURE_COUNT, 2: FEATURE_COUNT}
+_VERSION = 3
+_FEATURES_BY_VERSION = {1: ABSOLUTE_FEATURE_COUNT, 2: PIECE_FEATURE_COUNT, 3: FEATURE_COUNT}
 _HEADER = struct.Struct("<8s4I")  # magic, version, features, width, scale
 _WORD = struct.Struct("<I")
 
@@ -49,8 +49,9 @@ def read_weights(path: Path) -> tuple[int, int, bytes]:
 
 
 def network_bytes(width: int, scale: int, body: bytes) -> bytes:
-    """A whole file of Kodachi's format, round its weights."""
-    content = _HEADER.pack(_MAGIC, _VERSION, FEATURE_COUNT, width, scale) + body
+    """A whole file of Kodachi's format, round its weights. Without attack features it is of version 2."""
+    version = 2 if len(body) == _body_size(width, PIECE_FEATURE_COUNT) else _VERSION
+    content = _HEADER.pack(_MAGIC, version, _FEATURES_BY_VERSION[version], width, scale) + body
     return content + _WORD.pack(zlib.crc32(content))
 
 
@@ -95,6 +96,10 @@ def _is_yaneuraou(file: io.BufferedReader) -> bool:
     return start.startswith(nn_bin.VERSION)
 
 
+def _body_size(width: int, features: int) -> int:
+    return 2 * width * (features + 3) + 4
+
+
 def _read_kodachi_weights(file: io.BufferedReader, size: int) -> tuple[int, int, bytes]:
     header = nn_bin.take(file, _HEADER.size)
     _, version, features, width, scale = _HEADER.unpack(header)
@@ -102,11 +107,11 @@ def _read_kodachi_weights(file: io.BufferedReader, size: int) -> tuple[int, int,
         raise ValueError(f"its format is version {version}, and this Kodachi reads up to version {_VERSION}")
     if features != _FEATURES_BY_VERSION[version] or width % 32 or not 0 < width <= MAX_WIDTH:
         raise ValueError(f"its shape, {features} inputs and a width of {width}, is not one that Kodachi runs")
-    body_size = 2 * width * (features + 3) + 4
+    body_size = _body_size(width, features)
     nn_bin.check_size(size, _HEADER.size + body_size + _WORD.size)
     body = nn_bin.take(file, body_size)
     if _WORD.pack(zlib.crc32(header + body)) != file.read(_WORD.size):
         raise ValueError("it is corrupt: the checksum is wrong")
-    # A feature that an older version lacks weighs nothing.
-    end = 2 * width * (features + 1)
-    return width, min(scale, 1 << 16), body[:end] + bytes(2 * width * (FEATURE_COUNT - features)) + body[end:]
+    # The king-relative features that version 1 lacks weigh nothing.
+    end, lacking = 2 * width * (features + 1), max(0, PIECE_FEATURE_COUNT - features)
+    return width, min(scale, 1 << 16), body[:end] + bytes(2 * width * lacking) + body[end:]

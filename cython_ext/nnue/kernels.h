@@ -46,6 +46,9 @@ typedef struct {
     /* Here a width is a multiple of 64, and in an SFNN of 128. */
     int32_t (*propagate)(const int16_t *ours, const int16_t *theirs, int width, const kd_layer_stack *stack);
     int lanes; /* of 32 bits, in a vector */
+    int32_t (*squared_half)(
+        const int16_t *sums, const int16_t *weights, int width, const int16_t *rows, const int16_t *features, int count
+    );
 } kd_kernels;
 
 /* The numbers of the bits that are set in a nibble, 16 bits each. */

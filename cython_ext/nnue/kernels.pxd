@@ -35,5 +35,6 @@ cdef extern from "nnue/kernels.h" nogil:
         int32_t (*layered_output)(const int16_t*, const int16_t*, const Layers*) noexcept nogil
         int32_t (*propagate)(const int16_t*, const int16_t*, int, const LayerStack*) noexcept nogil
         int lanes
+        int32_t (*squared_half)(const int16_t*, const int16_t*, int, const int16_t*, const int16_t*, int) noexcept nogil
 
     int available_kernels "kd_available_kernels"(const Kernels** sets)

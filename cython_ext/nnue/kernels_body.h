@@ -56,6 +56,31 @@ static TARGET int32_t KD(squared_output)(const int16_t *ours, const int16_t *the
     return KD(sum)(total);
 }
 
+KD_PRIMITIVE I32 KD(squares_of_tile)(
+    I32 total, int at, int vectors, const int16_t *sums, const int16_t *weights, int width, const int16_t *rows,
+    const int16_t *features, int count
+) {
+    I16 tile[8];
+    for (int i = 0; i < vectors; i++) tile[i] = AT(sums + at, i * LANES);
+    for (int feature = 0; feature < count; feature++)
+        for (int i = 0; i < vectors; i++) tile[i] += AT(rows + (size_t)features[feature] * width + at, i * LANES);
+    for (int i = 0; i < vectors; i++) total = KD(squares)(total, tile[i], AT(weights + at, i * LANES));
+    return total;
+}
+
+/* One perspective's half of `squared_output`, with the rows of some more features added on the way. */
+static TARGET int32_t KD(squared_half)(
+    const int16_t *sums, const int16_t *weights, int width, const int16_t *rows, const int16_t *features, int count
+) {
+    enum { TILE = LANES == 32 ? 4 : 8 };
+    I32 total = {0};
+    int at = 0;
+    for (; at + TILE * LANES <= width; at += TILE * LANES)
+        total = KD(squares_of_tile)(total, at, TILE, sums, weights, width, rows, features, count);
+    for (; at < width; at += LANES) total = KD(squares_of_tile)(total, at, 1, sums, weights, width, rows, features, count);
+    return KD(sum)(total);
+}
+
 /* The first layer's inputs, from one accumulator. Most are zero in a trained network, so it lists the groups of four
    that are not, without a branch. */
 KD_PRIMITIVE uint16_t *KD(transform)(
@@ -154,6 +179,7 @@ static TARGET int32_t KD(layered_output)(const int16_t *ours, const int16_t *the
 
 static const kd_kernels KD(kernels) = {
     KD_TEXT(SET), KD(step), KD(apply), KD(squared_output), KD(layered_output), KD(propagate), WIDE_LANES,
+    KD(squared_half),
 };
 
 #undef AT

@@ -12,7 +12,7 @@ from libc.string cimport memcpy, memmove, memset
 
 from cython_ext.board cimport Board
 from cython_ext.evaluator cimport Evaluation, Evaluator
-from cython_ext.nnue._attack_features cimport AttackCounts, BoardFeatures, accumulator_with_attacks, count_attacks
+from cython_ext.nnue._half_kpe9 cimport AttackCounts, BoardFeatures, accumulator_with_attacks, count_attacks
 from cython_ext.nnue._buckets cimport BucketRule, stack_number
 from cython_ext.nnue._feature_transformer cimport (
     AccumulatorStack, FeatureTransformer, allocate_accumulators, set_up_transformer, update_accumulator,

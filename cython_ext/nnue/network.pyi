@@ -3,6 +3,7 @@ from typing import Final, final
 from cython_ext.evaluator import Evaluation
 
 FEATURE_COUNT: Final[int]
+PIECE_FEATURE_COUNT: Final[int]
 ABSOLUTE_FEATURE_COUNT: Final[int]
 MAX_WIDTH: Final[int]
 ACTIVATION_SCALE: Final[int]

@@ -3,13 +3,14 @@
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
+from cython_ext._attack_map cimport AttackMap, add, add_movers, holds
 from cython_ext.bitboard cimport (
-    Bitboard, around, attacks, bishop_attacks, bit, count, lance_attacks, pawn_attacks, pop_first, reach, rook_attacks,
+    Bitboard, around, bishop_attacks, bit, count, lance_attacks, pawn_attacks, pop_first, reach, rook_attacks,
 )
 from cython_ext.board cimport Board, pieces
 from cython_ext.checks cimport find_checking_squares
 from cython_ext.pieces cimport (
-    BISHOP, DRAGON, GOLD, HORSE, KINDS, KING, KNIGHT, LANCE, NO_SQUARE, ORIGINS, PAWN, PROMOTED, ROOK, SILVER, piece_of,
+    BISHOP, DRAGON, GOLD, HORSE, KINDS, KING, KNIGHT, LANCE, NO_SQUARE, ORIGINS, PAWN, PROMOTED, ROOK, SILVER,
 )
 
 cdef enum:
@@ -17,27 +18,12 @@ cdef enum:
     THREAT_TYPES = 8
     PRESSURES = 4
 
-cdef struct AttackMap:  # the squares that one side attacks, or that one kind would attack a victim from
-    Bitboard once
-    Bitboard twice
-
 cdef struct AttackMaps:
     # A bit each: the opponent attacks it, does so twice, does so with a pawn; we attack it, and do so twice.
     uint8_t control[ORIGINS]
     int pressure[2]  # on their king, and on ours
-    AttackMap threats[KINDS]
+    AttackMap threats[KINDS]  # the squares that each kind would attack a victim from
     Bitboard checking[KINDS]
-
-
-cdef inline void add(AttackMap* attack_map, Bitboard squares) noexcept nogil:
-    attack_map.twice |= attack_map.once & squares
-    attack_map.once |= squares
-
-
-cdef inline void add_movers(AttackMap* attack_map, const Board* board, int side, int mover) noexcept nogil:
-    cdef Bitboard origins = pieces(board, side, mover)
-    while origins:
-        add(attack_map, attacks(piece_of(side, mover), pop_first(&origins), board.occupied))
 
 
 cdef inline AttackMap attacks_of(const Board* board, int side) noexcept nogil:
@@ -114,10 +100,6 @@ cdef inline void find_attack_maps(AttackMaps* maps, const Board* board) noexcept
         memset(maps.checking, 0, sizeof(maps.checking))
     else:
         find_checking_squares(board, maps.checking)
-
-
-cdef inline int holds(const Bitboard* squares, int square) noexcept nogil:
-    return (<const uint8_t*>squares)[square >> 3] >> (square & 7) & 1
 
 
 cdef inline int threat_type(const AttackMaps* maps, int kind, int square) noexcept nogil:

@@ -9,6 +9,7 @@ from cython_ext.bitboard cimport Bitboard, pop_first
 from cython_ext.board cimport Board, copy_board, in_check, is_capture, key_after, key_of, make, release, reserve
 from cython_ext.intrinsics cimport next_random, prefetch, scale_down
 from cython_ext.movegen cimport is_legal
+from cython_ext.nnue._attack_features cimport ALL_FEATURES, MAX_ATTACK_FEATURES, AttackFeatures, list_attack_features
 from cython_ext.nnue.features cimport KODACHI, KODACHI_FEATURES, KingBucket, king_buckets, king_relative_feature
 from cython_ext.pieces cimport GOLD, PAWN, hand_count, move_t
 from cython_ext.position cimport Position
@@ -17,7 +18,7 @@ from cython_ext.system cimport map_pages, unmap_pages
 from engine.tools.learning._packed cimport Label, read_record, record_bytes
 
 cdef enum:
-    MAX_ACTIVE = 80  # two features for each piece
+    MAX_ACTIVE = 80 + MAX_ATTACK_FEATURES  # a piece has two of its own
     LONGEST_GAME = 65535
 
 MAX_FEATURES = MAX_ACTIVE
@@ -49,9 +50,14 @@ cdef int list_perspective(const Board* board, int perspective, int16_t* features
 
 
 cdef void list_features(const Board* board, Sample* sample) noexcept nogil:
-    cdef int perspective
+    cdef AttackFeatures attacks[2]
+    cdef int perspective, row, count
+    list_attack_features(attacks, board)
     for perspective in range(2):
-        sample.counts[perspective] = list_perspective(board, board.turn ^ perspective, sample.features[perspective])
+        row = perspective ^ board.turn
+        count = list_perspective(board, perspective, sample.features[row])
+        memcpy(&sample.features[row][count], attacks[perspective].numbers, 2 * attacks[perspective].count)
+        sample.counts[row] = count + attacks[perspective].count
 
 
 cdef inline bint is_quiet(const Board* board, move_t best, int score) noexcept nogil:
@@ -185,12 +191,12 @@ cdef class ShuffleBuffer:
                 chosen = scale_down(next_random(&self.seed), self.size)
                 ahead = self.seed
                 sample = &self.samples[scale_down(next_random(&ahead), self.size - 1)]
-                for i in range(6):
+                for i in range(<int>sizeof(Sample) // 64 + 1):
                     prefetch(<char*>sample + 64 * i)
                 sample = &self.samples[chosen]
                 for perspective in range(2):
                     offsets[2 * n + perspective] = end
-                    for i in range(MAX_ACTIVE):
+                    for i in range(sample.counts[perspective]):
                         features[end + i] = sample.features[perspective][i]
                     end += sample.counts[perspective]
                 chances[n], results[n] = sample.chance, sample.result
@@ -203,19 +209,19 @@ cdef class ShuffleBuffer:
 @cython.wraparound(False)
 def transpose(const int32_t[::1] features, const int32_t[::1] offsets, int32_t[::1] rows, int32_t[::1] row_offsets):
     """List, for each feature, the rows of a batch from `take` in which it is active. It is a counting sort."""
-    cdef int32_t[KODACHI_FEATURES] places
+    cdef int32_t[ALL_FEATURES] places
     cdef int row, i, total = 0, row_count = len(offsets) - 1
-    if len(rows) != len(features) or len(row_offsets) != KODACHI_FEATURES + 1 or offsets[row_count] != len(features):
+    if len(rows) != len(features) or len(row_offsets) != ALL_FEATURES + 1 or offsets[row_count] != len(features):
         raise ValueError("the batch does not fit")
     with nogil:
         memset(places, 0, sizeof(places))
         for i in range(features.shape[0]):
             places[features[i]] += 1
-        for i in range(KODACHI_FEATURES):
+        for i in range(ALL_FEATURES):
             row_offsets[i] = total
             total += places[i]
             places[i] = row_offsets[i]
-        row_offsets[KODACHI_FEATURES] = total
+        row_offsets[ALL_FEATURES] = total
         for row in range(row_count):
             for i in range(offsets[row], offsets[row + 1]):
                 rows[places[features[i]]] = row

@@ -22,7 +22,7 @@ from engine.tools.learning.packed_files import PIECE, PackedFile, as_packed_file
 from engine.tools.learning.records import DataError, Record, Warn, read_records, records_between
 
 _CHUNK_BYTES = 1 << 16
-_BUFFER_SIZE = 1 << 19
+_BUFFER_SIZE = 1 << 18
 _HELD_OUT_ONE_IN = 64
 _SAMPLE_GAMES = 20
 # Positions of one game are alike. Each sweep over the files takes a few of them, which spreads them over the pass.

@@ -13,18 +13,20 @@ from cython_ext import Position
 from cython_ext.nnue.files import network_bytes
 from cython_ext.nnue.network import ACTIVATION_SCALE, FEATURE_COUNT, OUTPUT_SCALE
 from engine.tools.learning._batches import SCORE_SCALE, active_features
+from engine.tools.learning.factors import factors
 from engine.tools.learning.records import DataError
 
-_BOARD_INPUTS = 14 * 81
-_MOST_IN_HAND = (18, 4, 4, 4, 2, 2, 4)
 _OUTPUT_LIMIT = 127 / OUTPUT_SCALE
 _INPUT_LIMIT = 1.0  # of each of the three parts of a weight, which keeps the sums well within 16 bits
-_KINDS = 2 * 21 + 2 * 14  # of either side: on the board or in hand, and then near the king
-_REGIONS = 45  # of a kind, at most
 
 
 def _row_sums(weights: Tensor, rows: Tensor, offsets: Tensor) -> Tensor:
     return embedding_bag(rows, weights, offsets, mode="sum", include_last_offset=True)
+
+
+def with_rows(weights: Tensor, count: int) -> Tensor:
+    """The features and factors that an older network or checkpoint lacks come last, and weigh nothing."""
+    return nn.functional.pad(weights, (0, 0, 0, count - len(weights)))
 
 
 class _SparseProduct(torch.autograd.Function):
@@ -42,22 +44,6 @@ class _SparseProduct(torch.autograd.Function):
         return _row_sums(gradient.contiguous(), *context.saved_tensors), None, None, None, None
 
 
-def _factors() -> tuple[Tensor, Tensor]:
-    """Each feature's kind of piece, and its region: a rank, the hand, or a relative square and its mirror image."""
-    kinds, regions = [], []
-    for side in range(2):
-        for number in range(_BOARD_INPUTS):
-            kinds.append(21 * side + number // 81)
-            regions.append(_REGIONS * kinds[-1] + number % 9)
-        for kind, most in enumerate(_MOST_IN_HAND):
-            kinds += [21 * side + 14 + kind] * most
-            regions += [_REGIONS * kinds[-1] + min(held, 3) for held in range(most)]
-    for number in range(2 * _BOARD_INPUTS):
-        kinds.append(42 + number // 81)
-        regions.append(_REGIONS * kinds[-1] + 9 * abs(number % 81 // 9 - 4) + number % 9)
-    return torch.tensor(kinds), torch.unique(torch.tensor(regions), return_inverse=True)[1]
-
-
 class Model(nn.Module):
     """The feature transformer is factorised: a feature's weights are its own plus those of its kind and region."""
 
@@ -66,11 +52,11 @@ class Model(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        kinds, regions = _factors()
+        kinds, regions = map(torch.tensor, factors())
         self.register_buffer("kinds", kinds, persistent=False)
         self.register_buffer("regions", regions, persistent=False)
         self.by_input = nn.Parameter(torch.randn(FEATURE_COUNT, width) * 0.02)
-        self.by_kind = nn.Parameter(torch.randn(_KINDS, width) * 0.01)
+        self.by_kind = nn.Parameter(torch.randn(int(kinds.max()) + 1, width) * 0.01)
         self.by_region = nn.Parameter(torch.zeros(int(regions.max()) + 1, width))
         self.biases = nn.Parameter(torch.full((width,), 0.2))
         self.output = nn.Parameter(torch.randn(2 * width) / width**0.5)
@@ -112,8 +98,8 @@ class Model(nn.Module):
         if width > self.width:
             raise DataError(f"a network of width {width} cannot start one of width {self.width}")
         numbers = torch.tensor(np.frombuffer(body[:-4], "<i2"), dtype=torch.float32, device=self.biases.device)
-        biases, weights, output = numbers.split_with_sizes([width, width * FEATURE_COUNT, 2 * width])
-        rest = weights.view(-1, width) / ACTIVATION_SCALE
+        biases, weights, output = numbers.split_with_sizes([width, len(numbers) - 3 * width, 2 * width])
+        rest = with_rows(weights.view(-1, width), FEATURE_COUNT) / ACTIVATION_SCALE
         for part, factor in ((self.by_kind, self.kinds), (self.by_region, self.regions)):
             sizes = torch.bincount(factor, minlength=len(part)).clamp(min=1)
             part[:, :width] = rest.new_zeros(len(part), width).index_add(0, factor, rest) / sizes[:, None]

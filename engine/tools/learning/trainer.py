@@ -18,11 +18,11 @@ from cython_ext import load_network
 from engine.tools.files import write_atomically
 from engine.tools.learning.dataset import Batch, Dataset
 from engine.tools.learning.hyperparameters import Hyperparameters
-from engine.tools.learning.model import Model
+from engine.tools.learning.model import Model, with_rows
 from engine.tools.learning.records import DataError
 
 _CHECKPOINT_MAGIC = "kodachi checkpoint"
-_CHECKPOINT_VERSION = 1
+_CHECKPOINT_VERSION = 2
 _BATCHES_AHEAD = 4
 _ROUNDING_TOLERANCE = 50  # mean difference in score between the integer network and the float one
 
@@ -86,9 +86,19 @@ class Trainer:
         """Take up the checkpoint, if there is one of this run, and return all that it holds."""
         if not path.exists() or (checkpoint := _read_checkpoint(path))["run"] != run:
             return None
+        if checkpoint["version"] == 1:
+            self._add_attack_features(checkpoint)
         self.model.load_state_dict(checkpoint["model"])
         self._optimiser.load_state_dict(checkpoint["optimiser"])
         return checkpoint
+
+    def _add_attack_features(self, checkpoint: dict[str, Any]) -> None:
+        for number, (name, part) in enumerate(self.model.named_parameters()):
+            moments = checkpoint["optimiser"]["state"].get(number, {})
+            places = [(checkpoint["model"], name), (checkpoint.get("average", {}), name)]
+            for tensors, key in [*places, (moments, "exp_avg"), (moments, "exp_avg_sq")]:
+                if part.dim() == 2 and key in tensors:
+                    tensors[key] = with_rows(tensors[key], len(part))
 
 
 def _read_checkpoint(path: Path) -> dict[str, Any]:
@@ -100,7 +110,7 @@ def _read_checkpoint(path: Path) -> dict[str, Any]:
         raise DataError(f"{path} is not a checkpoint, or is corrupt") from error
     if not isinstance(content, dict) or content.get("magic") != _CHECKPOINT_MAGIC:
         raise DataError(f"{path} is not one of Kodachi's checkpoints")
-    if content.get("version") != _CHECKPOINT_VERSION:
+    if content.get("version") not in (1, _CHECKPOINT_VERSION):
         raise DataError(f"{path} is a checkpoint of version {content.get('version')}, which this Kodachi cannot read")
     return content
 

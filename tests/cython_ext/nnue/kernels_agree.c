@@ -41,6 +41,8 @@ int main(void) {
             sets[set]->step(sums[1], sums[0], 256, listed + 1, 2);
             sets[set]->apply(sums[1], 256, listed, 3, listed + 3, 4);
             digest = digest * 31 + (uint32_t)sets[set]->squared_output(sums[0], sums[1], weights, 32 << round % 4);
+            const int16_t features[] = {5, 0, 7};
+            digest += (uint32_t)sets[set]->squared_half(sums[0], weights, 32 << round % 4, rows[0], features, round % 3);
             digest = digest * 31 + (uint32_t)sets[set]->layered_output(sums[0], sums[1], &layers);
             const kd_layer_stack stack = random_stack(bound);
             digest = digest * 31 + (uint32_t)sets[set]->propagate(sums[0], sums[1], 128 << round % 2, &stack);

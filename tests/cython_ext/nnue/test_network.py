@@ -10,7 +10,7 @@ from random_networks import Ours, Theirs
 
 from cython_ext import Position, load_network
 from cython_ext.nnue import files
-from cython_ext.nnue.network import kernel_names
+from cython_ext.nnue.network import Network, kernel_names
 
 
 @pytest.fixture(scope="module", params=["ours", "HalfKP", "K-P"])
@@ -60,11 +60,27 @@ def test_the_shipped_network_knows_what_a_rook_is_worth():
     assert files.SHIPPED.stat().st_size < 5_000_000
 
 
-def test_a_network_of_version_1_scores_as_it_always_did(tmp_path):
-    old = Ours(32)
-    old.weights[2344:] = 0
-    body = b"".join(part.astype("<i2").tobytes() for part in (old.biases, old.weights[:2344], old.output))
-    content = struct.pack("<8s4I", b"KODACHIN", 1, 2344, 32, 600) + body + struct.pack("<i", -777)
+@pytest.mark.parametrize(("version", "features"), [(1, 2344), (2, 4612)])
+def test_a_network_of_an_older_version_scores_as_it_always_did(tmp_path, version, features):
+    old = Ours(32, features)
+    body = b"".join(part.astype("<i2").tobytes() for part in (old.biases, old.weights, old.output))
+    content = struct.pack("<8s4I", b"KODACHIN", version, features, 32, 600) + body + struct.pack("<i", -777)
     (tmp_path / "old.knet").write_bytes(content + struct.pack("<I", zlib.crc32(content)))
     evaluator = load_network(tmp_path / "old.knet").evaluator()
     assert all(evaluator.raw(position) == old.score(position) for position in roam(0, 60))
+
+
+@pytest.mark.parametrize(
+    "sfen",
+    [
+        "4k4/9/4P4/9/9/9/9/9/9 b 2G2r2b2g4s4n4l17p 1",
+        "K8/1+R7/9/9/4+B4/9/9/7+r1/b7k w GSNLgsnl 1",
+        "8k/6G2/9/9/9/9/9/2g6/K8 b RBSNLrbsnl 1",
+        "l6nl/5+P1gk/2np1S3/p1p4Pp/3P2Sp1/1PPb2P1P/P5GS1/R8/LN4bKL w RGgsn5p 1",
+    ],
+)
+@pytest.mark.parametrize("width", [32, 160, 256])
+def test_attack_features_at_the_edges_without_a_king_and_in_every_size_of_tile(sfen, width):
+    network, position = Ours(width), Position(sfen)
+    for kernels in kernel_names():
+        assert Network(width, 600, network.file[24:-4], kernels).evaluator().raw(position) == network.score(position)

@@ -8,6 +8,7 @@ from random_networks import Ours
 
 from cython_ext import Position, load_network
 from cython_ext.nnue.files import network_bytes
+from cython_ext.nnue.network import FEATURE_COUNT, Network
 from cython_ext.notation import parse_move
 from engine.tools import generation, selfplay, train
 from engine.tools.files import write_atomically
@@ -62,10 +63,11 @@ def test_the_sparse_gradient_is_that_of_the_dense_product(games, torch):
     from engine.tools.learning.model import _SparseProduct
 
     batch, _ = next(Dataset([games], pytest.fail).batches(50, held_out=False, seed=0))
-    dense = torch.zeros(100, 4612)
+    dense = torch.zeros(100, FEATURE_COUNT)
     for view in range(100):
-        dense[view, batch.features[batch.offsets[view] : batch.offsets[view + 1]]] = 1
-    weights, upstream = torch.randn(4612, 8, requires_grad=True), torch.randn(100, 8)
+        for feature in batch.features[batch.offsets[view] : batch.offsets[view + 1]]:
+            dense[view, feature] += 1
+    weights, upstream = torch.randn(FEATURE_COUNT, 8, requires_grad=True), torch.randn(100, 8)
     product = _SparseProduct.apply(weights, *map(torch.from_numpy, batch[:4]))
     product.backward(upstream)
     assert torch.allclose(product, dense @ weights, atol=1e-4)
@@ -84,6 +86,42 @@ def test_a_wider_model_starts_as_the_network_that_it_inherits(torch, tmp_path):
     wider = Model(width + 32)
     wider.inherit(width, scale, body)
     assert wider.scores(positions) == pytest.approx(same.scores(positions), abs=100)
+
+
+def test_a_network_without_attack_features_starts_one_that_scores_the_same(torch):
+    from engine.tools.learning.model import Model
+
+    old, model = Ours(32, 4612), Model(32)
+    model.inherit(32, 600, old.file[24:-4])
+    new = Network(32, 600, model.export()[24:-4]).evaluator()
+    assert len(model.export()) == len(Ours(32).file)
+    assert all(new.raw(position) == old.score(position) for position in varied_positions(2, 40))
+
+
+def test_a_checkpoint_of_version_1_goes_on(games, tmp_path, torch):
+    from engine.tools.learn.online import OnlineTrainer
+
+    best, path, dataset = tmp_path / "best.knet", tmp_path / "checkpoint", Dataset([games], pytest.fail)
+    best.write_bytes(Ours(32, 4612).file)
+    OnlineTrainer(best, path, "cpu", pytest.fail).train(dataset, lambda: None)
+    old = torch.load(path) | {"version": 1}
+    for number, (name, rows) in enumerate({"by_input": 4612, "by_kind": 70, "by_region": 1560}.items()):
+        moments = old["optimiser"]["state"][number]
+        for tensors, key in (
+            (old["model"], name),
+            (old["average"], name),
+            (moments, "exp_avg"),
+            (moments, "exp_avg_sq"),
+        ):
+            tensors[key] = tensors[key][:rows]
+    torch.save(old, path)
+    trainer = OnlineTrainer(best, path, "cpu", pytest.fail)
+    model = trainer._trainer.model
+    assert (int(model.kinds[4612:].min()), int(model.regions[4612:].min())) == (70, 1560)
+    assert torch.equal(model.by_input[:4612], old["model"]["by_input"])
+    assert not model.weights()[4612:].any()
+    assert trainer.train(dataset, lambda: None) > 0
+    assert torch.load(path)["steps"] == 2 * old["steps"]
 
 
 def test_training_lowers_the_loss_and_resumes(games, tmp_path, torch, capsys, monkeypatch):
