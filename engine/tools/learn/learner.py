@@ -55,12 +55,17 @@ class Learner:
     def __init__(self, folder: Folder, log: Log, settings: Settings) -> None:
         self._folder, self._log, self._run, self._settings = folder, log, log.runs[-1], settings
         self._earlier_seconds = self._run.core_seconds
+        self._run.nodes = max(self._run.nodes, settings.nodes or 0)
         self._replay = ReplayBuffer(folder.path, settings.window_bytes, settings.pool, _complain)
         self._trainer = OnlineTrainer(folder.best, folder.checkpoint, settings.device, _complain)
         self._unsaved: deque[Game] = deque()
         self._saved_at = time.monotonic()
         self._may_play = threading.Event()
         self._tally_lock = threading.Lock()
+
+    @property
+    def _nodes(self) -> int:
+        return self._settings.nodes or self._run.nodes
 
     def learn(self) -> None:
         """Until the deadline."""
@@ -79,11 +84,13 @@ class Learner:
     def _next_test(self) -> Test:
         folder, tests = self._folder, self._run.tests
         if not tests or tests[-1].verdict != OPEN:
+            # A test's games are learned from, so they are as deep as the others.
+            nodes = max(gate.NODES, self._nodes)
             if schedule.is_anchor_due(self._run):
-                test = Test(kind=ANCHOR, nodes=2 * gate.NODES)
+                test = Test(kind=ANCHOR, nodes=2 * nodes)
             else:
                 self._make_candidate()
-                test = Test(kind=GATE, nodes=gate.NODES)
+                test = Test(kind=GATE, nodes=nodes)
             test.candidate, test.opponent = (digest(path.read_bytes()) for path in folder.players(test))
             tests.append(test)
             self._save()
@@ -91,7 +98,7 @@ class Learner:
 
     def _make_candidate(self) -> None:
         settings, replay = self._settings, self._replay
-        due, nodes = schedule.next_gate_at(self._log, settings.test_seconds), settings.nodes or self._run.nodes
+        due, nodes = schedule.next_gate_at(self._log, settings.test_seconds), self._nodes
         best, seed = load_network(self._folder.best), secrets.token_hex()
         games = self_play_games(best, nodes, settings.threads, seed, self._keep)
         with bar(f"Self-play at {nodes} nodes", due - self._run.core_seconds) as show, self._playing(games) as poll:

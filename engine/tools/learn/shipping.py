@@ -29,7 +29,7 @@ def ship(folder: Folder, threads: int, most_games: int) -> None:
     is_tested = any((test.candidate, test.opponent) == (ours, shipped) for _, test in log.finished_tests())
     if not (ours == shipped or is_tested or shipped in log.ancestors(ours) or ours in log.ancestors(shipped)):
         say(f"Network {ours} does not descend from the shipped one, so they play first")
-        test = _play_gate(network, threads, most_games)
+        test = _play_gate(network, max([gate.NODES, *(run.nodes for run in log.runs)]), threads, most_games)
         log.runs.append(Run(core_seconds=test.core_seconds, tests=[test]))
     log.write(shipped_log_path())
     if shipped in log.ancestors(ours):
@@ -40,18 +40,18 @@ def ship(folder: Folder, threads: int, most_games: int) -> None:
     say(f"{shipped_log_path()}: {log}")
 
 
-def _play_gate(network: bytes, threads: int, most_games: int) -> Test:
+def _play_gate(network: bytes, nodes: int, threads: int, most_games: int) -> Test:
     began = time.process_time()
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "best.knet").write_bytes(network)
         candidate = load_network(Path(scratch, "best.knet"))
-    tally = steps.run_gate(candidate, load_network(files.SHIPPED), gate.NODES, most_games, threads, secrets.token_hex())
-    say(f"{tally.score} at {gate.NODES} nodes")
+    tally = steps.run_gate(candidate, load_network(files.SHIPPED), nodes, most_games, threads, secrets.token_hex())
+    say(f"{tally.score} at {nodes} nodes")
     return Test(
         **asdict(tally),
         verdict=PROMOTED if tally.has_passed(most_games) else REJECTED,
         candidate=digest(network),
         opponent=digest(files.SHIPPED.read_bytes()),
-        nodes=gate.NODES,
+        nodes=nodes,
         core_seconds=round(time.process_time() - began),
     )

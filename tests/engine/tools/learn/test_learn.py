@@ -94,6 +94,13 @@ def test_it_promotes_ships_and_goes_on_from_an_empty_folder(start, shipped, tmp_
     assert [run.core_seconds > 0 and run.positions > 0 for run in log.runs] == [True, True]
 
 
+def test_deeper_nodes_are_kept_and_the_gate_plays_at_them(start, tmp_path):
+    learner = start("--minutes", "4", "--nodes", "130", "--games", "2", "--test-minutes", "0")
+    assert "at 130 nodes" in read_until(learner, "against best.knet")
+    assert not kill(learner)
+    assert read_log(Folder(tmp_path / "run").log).runs[-1].nodes == 130
+
+
 def test_it_goes_on_after_kills(start, tmp_path):
     folder, rng, positions = Folder(tmp_path / "run"), random.Random(1), [0]
     for _ in range(3):
