@@ -8,7 +8,10 @@ from cython_ext import Move, Position
 from engine.book.formations import next_steps
 from engine.core.limits import GoLimits
 from engine.core.options import DEFAULT_SEARCHER, Settings
+from engine.core.skill import Skill
 from searchers import Line
+
+Search = Callable[[Sequence[Move]], Line]
 
 _TRIES = 3
 # How far a step may score below the best move. The network thinks little of a ranging rook.
@@ -24,14 +27,15 @@ def follows_style(settings: Settings, limits: GoLimits, *, has_plug_in: bool) ->
 
 
 def formation_line(
-    position: Position, root_moves: Sequence[Move], style: str, seed: int, search: Callable[[Sequence[Move]], Line]
+    position: Position, root_moves: list[Move], style: str, seed: int, skill: Skill, search: Search
 ) -> Line | None:
     """The line of the first step that is sound, if there is one."""
     steps = [move for move in next_steps(position, style, seed) if move in root_moves]
-    if not steps or (best := search(root_moves)).mate:
+    if not steps or (best := search(skill.noticed(position, root_moves))).mate:
         return None
     for move in steps[:_TRIES]:
         line = best if move == best.pv[0] else search([move])
-        if line.score >= best.score - (_MARGIN_FOR_THE_ROOK if position.moved_piece(move) in "Rr" else _MARGIN):
+        margin = _MARGIN_FOR_THE_ROOK if position.moved_piece(move) in "Rr" else _MARGIN
+        if line.score >= best.score - margin - skill.formation_slack:
             return line
     return None

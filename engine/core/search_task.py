@@ -131,7 +131,7 @@ class SearchTask(Task):
             return state.quick_search.run(self.position, moves, state.safe_evaluation, limits)[0]
 
         seed = settings["Seed"] or state.game_seed
-        line = formation_line(self.position, self.root_moves, settings["OpeningStyle"], seed, search)
+        line = formation_line(self.position, self.root_moves, settings["OpeningStyle"], seed, state.skill, search)
         if not line:
             return None
         state.searched = True

@@ -238,7 +238,7 @@ def test_each_games_first_search_says_what_is_still_wrong_and_what_is_in_use(lau
     assert gui.go("startpos", "nodes 100").lines[:-2] == ["info string evaluation handcrafted, book none"]
 
 
-@pytest.mark.parametrize("options", [{}, {"Searcher": "hybrid"}, {"SkillLevel": 5}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"Searcher": "hybrid"}, {"SkillLevel": 12}], ids=str)
 def test_no_set_up_costs_a_move_its_search(monkeypatch, options):
     may_finish, make_table = threading.Event(), EngineState._make_table
     with Engine(USI_Hash=1, **options) as engine:

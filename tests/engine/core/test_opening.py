@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import cycle
 
 import pytest
 from support import bestmoves
@@ -82,3 +83,13 @@ def test_a_gui_gets_other_openings_in_other_games(launch):
         gui.send("usinewgame", "position startpos", "go btime 0 wtime 0 byoyomi 400")
         first |= {*bestmoves(gui.until("bestmove"))}
     assert first >= {"7g7f", "2g2f"}
+
+
+@pytest.mark.parametrize("level", [0, 5, 10])
+def test_a_level_builds_its_castle_and_keeps_it(level):
+    position, waiting = Position(), cycle(["5a5b", "5b5a"])
+    with Engine(USI_Hash=1, Seed=level + 1, OpeningStyle="ranging", SkillLevel=level) as engine:
+        for _ in range(12):
+            position.push(engine.analyse(position, **CLOCK).move)
+            position.push(next(waiting))
+    assert (position.piece_at("2h"), position.piece_at("3h")) == ("K", "S")

@@ -6,6 +6,8 @@ from support import Gui, errors, legal_moves
 
 from cython_ext import Handcrafted, Position
 from engine.core.skill import Skill
+from searchers.policy import shipped_policy
+from searchers.policy._policy import policy_gaps
 from searchers.registry import Registry
 
 DEFAULTS = {"Searcher": "alphabeta", "Threads": 1, "USI_Hash": 4, "USI_AnalyseMode": "false", "Seed": 1}
@@ -43,13 +45,25 @@ def test_full_strength_is_left_alone():
     assert full.evaluation(exact) is exact
 
 
-def test_a_beginner_overlooks_only_quiet_drops_and_long_moves():
+def test_a_beginner_thinks_of_few_moves_and_may_overlook_a_capture_but_no_recapture():
     position = Position("4k4/9/8p/9/9/9/9/9/4K3R b G 1")
-    moves = position.legal_moves()
-    noticed = [set(texts(skill(0, seed).noticed(position, moves))) for seed in range(1, 21)]
-    assert set.intersection(*noticed) == {"1i1c", "1i1c+", "1i1h", "1i1g", "1i2i", "1i3i"} | {
-        move for move in texts(moves) if move.startswith("5i")
-    }
+    noticed = [set(texts(skill(0, seed).noticed(position, position.legal_moves()))) for seed in range(1, 41)]
+    assert {len(moves - {"1i1c", "1i1c+"}) for moves in noticed} == {1}
+    assert {"1i1c+" in moves for moves in noticed} == {True, False}
+    position = play("4k4/8p/9/9/9/9/9/9/4K3R w G 1", "1b1c")
+    assert all("1i1c+" in texts(skill(0, seed).noticed(position, position.legal_moves())) for seed in range(1, 41))
+
+
+def test_an_overlooked_piece_is_as_if_it_were_not_there():
+    policy, there, gone = shipped_policy(), Position("4k4/9/b8/9/9/9/9/2R6/4K4 b G 1"), "4k4/9/9/9/9/9/9/2R6/4K4 b G 1"
+    moves = [move for move in there.legal_moves() if not there.captured_piece(move)]
+    bishop, their_king, our_rook = 74, 36, 61
+    without = policy_gaps(policy, Position(gone), moves)
+    assert policy_gaps(policy, there, moves, {bishop, their_king, our_rook}) == without
+    assert policy_gaps(policy, there, moves) != without
+    assert there.piece_at("9c") == "b"
+    with pytest.raises(ValueError, match="not legal"):
+        policy_gaps(policy, Position(), moves)
 
 
 def test_a_beginner_sees_every_answer_to_check():
