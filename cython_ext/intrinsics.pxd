@@ -10,7 +10,7 @@ cdef extern from "intrinsics.h" nogil:
     # Cython takes it for 64 bits, so never mix it with a literal that needs more.
     ctypedef unsigned long long uint128_t "kd_uint128"
 
-    int trailing_zeros "__builtin_ctzll"(uint64_t bits)
+    int trailing_zeros "kd_trailing_zeros"(uint64_t bits)  # of anything but 0
     int count_ones "__builtin_popcountll"(uint64_t bits)
     void prefetch "__builtin_prefetch"(const void* address)
 
