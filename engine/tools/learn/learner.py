@@ -118,7 +118,7 @@ class Learner:
         """One round. Returns whether it has written a candidate."""
         fresh, older = self._replay.sample(2 * self._settings.round_positions, _REUSE)
         dataset = Dataset(fresh + older, warn)
-        loss = self._trainer.train(dataset, self._tick)
+        loss = self._trainer.train(dataset, self._tick, schedule.rate_share(self._log))
         if and_export := and_export and loss is not None:
             self._trainer.export(self._folder.candidate, dataset)
         self._replay.mark_trained(fresh)

@@ -1,4 +1,4 @@
-"""Training that never ends: a constant learning rate, and a moving average of the weights to play with."""
+"""Training that never ends: a learning rate that falls slowly, and a moving average of the weights to play with."""
 
 from __future__ import annotations
 
@@ -38,15 +38,15 @@ class OnlineTrainer:
         except DataError as error:
             on_error(f"{error}; training goes on from {best.name}")
 
-    def train(self, dataset: Dataset, on_step: Callable[[], object]) -> float | None:
+    def train(self, dataset: Dataset, on_step: Callable[[], object], rate_share: float = 1) -> float | None:
         """One pass, and then a checkpoint. Returns the mean loss, if there was anything to learn."""
         total, count = 0.0, 0
         for batch, _ in self._trainer.batches(dataset, held_out=False, seed=random.getrandbits(31)):
             self._steps += 1
             size = len(batch.chances)
             # The last batch may be tiny, and Adam would take a whole step on it.
-            rate_share = min(1, self._steps / _WARM_UP_STEPS) * size / SETTINGS.batch_size
-            total += self._trainer.step(batch, rate_share).item() * size
+            share = rate_share * min(1, self._steps / _WARM_UP_STEPS) * size / SETTINGS.batch_size
+            total += self._trainer.step(batch, share).item() * size
             count += size
             # The first steps all count, so that even a tiny round makes a new candidate.
             if self._steps % _STEPS_PER_AVERAGING == 0 or self._steps < _STEPS_PER_AVERAGING:

@@ -1,6 +1,11 @@
-"""When to test, and when to search deeper. It all follows from the log, so a restart changes nothing."""
+"""When to test, how fast to learn, and when to search deeper.
+
+It all follows from the log, so a restart changes nothing.
+"""
 
 from __future__ import annotations
+
+import math
 
 from engine.tools.learn.log import PROMOTED, REJECTED, Log, Run
 
@@ -8,6 +13,7 @@ _PROMOTIONS_PER_ANCHOR = 3
 _MOST_NODES = 10_000
 _FAILURES_IN_A_STALL = 3
 _SHORTEST_STALL = 40 * 60
+_SECONDS_AT_THE_FULL_RATE = 45 * 60
 
 
 def next_gate_at(log: Log, least_seconds: float) -> float:
@@ -15,6 +21,11 @@ def next_gate_at(log: Log, least_seconds: float) -> float:
     tests = log.runs[-1].tests
     wait = max(least_seconds, min(log.core_seconds / 16, 5 * least_seconds))
     return (tests[-1].core_seconds if tests else 0) + wait
+
+
+def rate_share(log: Log) -> float:
+    """Of the learning rate. At a constant one, the network would forget old games as fast as it learns new ones."""
+    return math.sqrt(_SECONDS_AT_THE_FULL_RATE / max(log.core_seconds, _SECONDS_AT_THE_FULL_RATE))
 
 
 def is_anchor_due(run: Run) -> bool:

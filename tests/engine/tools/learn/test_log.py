@@ -95,3 +95,8 @@ def test_tests_come_less_often_as_the_hours_add_up():
 def test_a_long_stall_deepens_the_search(failures, earlier, deeper):
     run = Run(core_seconds=4000, stalled_since=1000, tests=[result(REJECTED, core_seconds=2000)] * failures)
     assert schedule.needs_deeper_search(Log([Run(core_seconds=earlier), run])) == deeper
+
+
+def test_the_learning_rate_halves_as_the_hours_of_all_runs_grow_fourfold():
+    logs = [Log([Run(core_seconds=seconds), Run(core_seconds=seconds)]) for seconds in (0, 1350, 5400, 21600)]
+    assert list(map(schedule.rate_share, logs)) == [1, 1, 0.5, 0.25]
