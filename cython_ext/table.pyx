@@ -15,6 +15,23 @@ TableEntry = namedtuple("TableEntry", ["move", "score", "depth", "bound"], modul
 _BOUNDS = (None, "upper", "lower", "exact")
 
 
+cdef inline uint64_t full_size(TranspositionTable table) noexcept nogil:
+    """In clusters. `table.table.size` of them are in use."""
+    return (<uint64_t>table.megabytes << 20) // table.parts // sizeof(Cluster)
+
+
+def use_part(TranspositionTable table not None, megabytes):
+    """Between searches: use only the first `megabytes`, or all if None.
+
+    A new size loses what is stored. So a part that holds something only grows: to over twice its size, or to the whole.
+    """
+    cdef uint64_t size = full_size(table)
+    if megabytes is not None:
+        size = min(size, max(1, (megabytes << 20) // sizeof(Cluster)))
+    if not table.used or size > 2 * table.table.size or size == full_size(table):
+        table.table.size = size
+
+
 @cython.final
 cdef class TranspositionTable:
     """Raises MemoryError when `megabytes` cannot be had. It takes one of `parts`, and leaves the rest to a tree."""
@@ -24,26 +41,27 @@ cdef class TranspositionTable:
             raise ValueError("a table needs at least 1 MB, in 1 to 64 parts")
         # The system may promise more than it has, and then kill the process that uses it.
         if megabytes << 20 < physical_memory():
-            self.table.size = (megabytes << 20) // parts // sizeof(Cluster)
+            self.megabytes, self.parts = megabytes, parts
+            self.table.size = full_size(self)
             self.table.clusters = <Cluster*>map_pages(self.table.size * sizeof(Cluster))
         if not self.table.clusters:
             raise MemoryError(f"{megabytes} MB of memory cannot be had")
-        self.megabytes, self.parts = megabytes, parts
         # Touch every page now, and not while the clock runs.
         self.used = True
         self.clear()
 
     def __dealloc__(self):
         # Giving back gigabytes takes long enough to cost another thread its move.
-        with nogil:
-            unmap_pages(self.table.clusters, self.table.size * sizeof(Cluster))
+        if self.table.clusters:
+            with nogil:
+                unmap_pages(self.table.clusters, full_size(self) * sizeof(Cluster))
 
     def clear(self):
         if self.used:
             with nogil:
                 memset(self.table.clusters, 0, self.table.size * sizeof(Cluster))
         self.used = False
-        self.table.age = 0
+        self.table.size, self.table.age = full_size(self), 0
 
     def new_search(self):
         """Age what is stored, so that it gives way first."""
@@ -57,7 +75,7 @@ cdef class TranspositionTable:
         for i in range(1000):
             entry = unpack(self.table.clusters[i // CLUSTER_SIZE].data[i % CLUSTER_SIZE])
             written += entry.stored_depth and not searches_since(&self.table, entry)
-        return written
+        return written * self.table.size // full_size(self)
 
     def probe(self, uint64_t key):
         """What is stored for a position's key, or None. Check that the move is legal before playing it."""

@@ -12,6 +12,7 @@ from typing import Any
 
 from cython_ext import Evaluation, Move, Position, Rules
 from cython_ext.evaluator import GuardedEvaluation
+from cython_ext.table import use_part
 from engine.core import root
 from engine.core.clock import now
 from engine.core.evaluation_faults import call_plug_in
@@ -161,6 +162,7 @@ class Engine:
             random.seed(f"{limits.seed} {task.position.sfen()}")
         on_clock = task.limits.has_clock or task.limits.ponder
         workers = state.pool.workers_for(state.searcher, on_clock=on_clock, alone=state.skill.limited)
+        use_part(state.table, task.table_megabytes)
         shared = new_search(
             task.position,
             limits,

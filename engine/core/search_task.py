@@ -44,6 +44,9 @@ _NODES_FOR_A_STEP = 10_000
 _SHARE_OF_NODES_FOR_A_MATE = 64
 # They are spent only where there is a mate, which is worth a few milliseconds on any clock.
 _LEAST_NODES_FOR_A_KNOWN_MATE, _MOST_NODES_FOR_A_KNOWN_MATE = 10_000, 500_000
+# A short search is faster in a part of the table that the processor can cache. This much holds several moves' entries.
+_MILLISECONDS_A_MEGABYTE = 16
+_CACHED_MEGABYTES = 32
 
 
 def has_limit(limits: GoLimits, settings: Settings) -> bool:
@@ -194,6 +197,15 @@ class SearchTask(Task):
         depth, nodes = _tighter(depth, skill.depth), _tighter(nodes, skill.nodes)
         draw_score = self._answer.scale.draw_score
         return Limits(depth, nodes, multipv=self.settings["MultiPV"], seed=seed, draw_score=draw_score)
+
+    @property
+    def table_megabytes(self) -> int | None:
+        """How much of the table to use, if not all."""
+        budget, settings = self._budget, self.settings
+        if not budget or settings["Searcher"] != DEFAULT_SEARCHER or settings["USI_Ponder"] or settings["Ranks"] > 1:
+            return None
+        megabytes = 1 + int((budget.optimum or budget.maximum) * settings["Threads"] / _MILLISECONDS_A_MEGABYTE)
+        return megabytes if megabytes <= _CACHED_MEGABYTES else None
 
     def moves_to_search(self) -> list[Move]:
         if self.limits.searchmoves:

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from cython_ext import Move, TranspositionTable
+from cython_ext.table import use_part
 
 
 def keys(count):
@@ -49,6 +50,35 @@ def test_hashfull_counts_the_current_search():
     assert 200 < table.hashfull() < 300
     table.new_search()
     assert table.hashfull() == 0
+
+
+def kept(table):
+    return sum(table.probe(key) is not None for key in keys(200_000))
+
+
+def filled(table):
+    for key in keys(200_000):
+        table.store(key, None, 0, 1)
+    return table
+
+
+def test_a_part_holds_its_share_and_hashfull_is_of_the_whole():
+    table = TranspositionTable(16)
+    use_part(table, 1)
+    assert 81_000 < kept(filled(table)) <= 81_920
+    assert 60 <= table.hashfull() <= 62
+
+
+@pytest.mark.parametrize(("megabytes", "grows"), [(1, False), (8, False), (9, True), (99, True), (None, True)])
+def test_a_part_that_holds_something_only_grows_and_by_far(megabytes, grows):
+    table = TranspositionTable(16)
+    use_part(table, 4)
+    before = kept(filled(table))
+    use_part(table, megabytes)
+    assert kept(table) < 100 if grows else kept(table) == before
+    table.clear()
+    assert kept(table) == 0
+    assert kept(filled(table)) > 199_900
 
 
 @pytest.mark.parametrize(("megabytes", "error"), [(0, ValueError), (1 << 30, MemoryError), (1 << 80, MemoryError)])

@@ -55,6 +55,25 @@ def test_analyse_gives_data_and_prints_nothing(engine, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.parametrize(
+    ("options", "limits", "megabytes"),
+    [
+        ({}, {"movetime": 20}, 2),
+        ({"Threads": 2}, {"movetime": 20}, 3),
+        ({}, {"movetime": 600}, None),
+        ({}, {}, None),
+        ({"USI_Ponder": True}, {"movetime": 20}, None),
+        ({"Searcher": "minimax"}, {"movetime": 20}, None),
+    ],
+)
+def test_only_a_short_search_by_alphabeta_keeps_to_a_part_of_the_table(monkeypatch, options, limits, megabytes):
+    parts = []
+    monkeypatch.setattr("engine.core.engine.use_part", lambda _, part: parts.append(part))
+    with small_engine(OpeningStyle="none", **options) as engine:
+        engine.analyse(Position(), depth=1, **limits)
+    assert parts == [megabytes]
+
+
 def test_limits_are_keywords_or_a_searchers_limits(engine):
     position = Position()
     by_keyword = engine.analyse(position, depth=4, multipv=2)
