@@ -1,21 +1,20 @@
-"""One `go`: its limits, its clock, its progress, and a legal move whatever the searcher does."""
+"""One `go`: its limits, its progress, and a legal move whatever the searcher does."""
 
 from __future__ import annotations
 
 import random
-import threading
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from cython_ext import Move, Position
 from engine.book import book_path
 from engine.core import root
 from engine.core.answer import Answer
-from engine.core.clock import NEVER, now
+from engine.core.clock import now
 from engine.core.evaluation_faults import is_plug_in
 from engine.core.jobs import Job, Wakeup
-from engine.core.limits import GoLimits, go_limits
+from engine.core.limits import GoLimits
 from engine.core.lines import in_order
 from engine.core.mates import mating_line
 from engine.core.opening import follows_style, formation_line
@@ -24,7 +23,7 @@ from engine.core.results import Message, Progress, Result, Statistics
 from engine.core.score_scale import ScoreScale
 from engine.core.state import EngineState
 from engine.core.task import DeadlineError, Task
-from engine.core.time_manager import TimeBudget, TimeOptions, time_budget
+from engine.core.timed_task import TimedTask
 from searchers import MATE, Limits, Line
 from searchers.non_promotions import MOST_NODES, mate_by_non_promotion, with_twins_last
 from searchers.registry import is_built_in, needs_time
@@ -36,17 +35,13 @@ _REPORT_SECONDS = 1.0
 _MOST_INFOS_A_REPORT = 100
 # With no time limit and nobody to say `stop`, a search that counts no node for this long is taken to hang.
 _STALL_SECONDS = 5.0
-# For the Engine's own work on lines and mates: about a tenth of a move's time, and no more than `stop` can wait for.
-_SPARE_NODES_A_MILLISECOND = 100
+# For the Engine's own work on lines and mates: no more than `stop` can wait for.
 _MOST_SPARE_NODES = 20_000
 _HURRIED_NODES = 60
 _NODES_FOR_A_STEP = 10_000
 _SHARE_OF_NODES_FOR_A_MATE = 64
 # They are spent only where there is a mate, which is worth a few milliseconds on any clock.
 _LEAST_NODES_FOR_A_KNOWN_MATE, _MOST_NODES_FOR_A_KNOWN_MATE = 10_000, 500_000
-# A short search is faster in a part of the table that the processor can cache. This much holds several moves' entries.
-_MILLISECONDS_A_MEGABYTE = 16
-_CACHED_MEGABYTES = 32
 
 
 def has_limit(limits: GoLimits, settings: Settings) -> bool:
@@ -56,7 +51,7 @@ def has_limit(limits: GoLimits, settings: Settings) -> bool:
     return timed or weakened or any(_depth_and_nodes(limits, settings))
 
 
-class SearchTask(Task):
+class SearchTask(TimedTask):
     def __init__(
         self,
         position: Position,
@@ -66,41 +61,22 @@ class SearchTask(Task):
         wakeup: Wakeup,
         since: float | None,
     ) -> None:
-        super().__init__(wakeup)
-        self.limits = limits
         analysing = _is_analysis(limits, settings)
         # A player who looks back at a game wants the truth, and not the opinion of the level that played it.
-        self.settings: Settings = {**settings, "SkillLevel": FULL_STRENGTH} if analysing else settings
-        self.position = root.root_position(position, rules_of(settings))
-        self.root_moves = root.root_moves(self.position, limits.searchmoves)
+        settings = {**settings, "SkillLevel": FULL_STRENGTH} if analysing else settings
+        position = root.root_position(position, rules_of(settings))
+        super().__init__(position, root.root_moves(position, limits.searchmoves), limits, settings, wakeup, since)
         self._state = state
         self._answer = Answer(self.position, self.root_moves, self.settings, state, not limits.searchmoves)
 
-        # A `ponderhit` starts the clock from the client's thread.
-        self._clock_lock = threading.RLock()
-        self._began = self._clock_began = began = now() if since is None else since
-        self._budget: TimeBudget | None = None
-        self._paused = False
-        self._minimum_ends = NEVER
-        self._start_clock(began)
-
-        self._next_report = began + _FIRST_REPORT_SECONDS
+        self._next_report = self._began + _FIRST_REPORT_SECONDS
         self._pv_seconds = 0 if analysing else settings["PvInterval"] / 1000
-        self._next_pv = began + self._pv_seconds
+        self._next_pv = self._began + self._pv_seconds
         self._reported: tuple[Line, ...] = ()
         self._shown: tuple[Line, ...] = ()
         self._infos: deque[str] = deque(maxlen=_MOST_INFOS_A_REPORT)
         self._unattended = self._is_from_users_book = False
-        self._last_advance = (0, began)
-
-    # What the client says.
-
-    def ponderhit(self, clocks: Mapping[str, Any], moment: float) -> None:
-        with self._clock_lock:
-            if self.limits.ponder:
-                self.limits = go_limits(self.limits, {**clocks, "ponder": False})
-                self._start_clock(moment)
-        self._wakeup.set()
+        self._last_advance = (0, self._began)
 
     def expect_no_stop(self) -> None:
         self._unattended = True
@@ -198,15 +174,6 @@ class SearchTask(Task):
         draw_score = self._answer.scale.draw_score
         return Limits(depth, nodes, multipv=self.settings["MultiPV"], seed=seed, draw_score=draw_score)
 
-    @property
-    def table_megabytes(self) -> int | None:
-        """How much of the table to use, if not all."""
-        budget, settings = self._budget, self.settings
-        if not budget or settings["Searcher"] != DEFAULT_SEARCHER or settings["USI_Ponder"] or settings["Ranks"] > 1:
-            return None
-        megabytes = 1 + int((budget.optimum or budget.maximum) * settings["Threads"] / _MILLISECONDS_A_MEGABYTE)
-        return megabytes if megabytes <= _CACHED_MEGABYTES else None
-
     def moves_to_search(self) -> list[Move]:
         if self.limits.searchmoves:
             return self.root_moves
@@ -215,11 +182,6 @@ class SearchTask(Task):
                 self.position, with_twins_last(self.position, self.root_moves)
             )
         return self._state.skill.noticed(self.position, self.root_moves)
-
-    def attach(self, shared: SharedState) -> None:
-        with self._clock_lock:
-            super().attach(shared)
-            self._pass_clock_on()
 
     def note_lines(self, lines: tuple[Line, ...]) -> None:
         """Like `note_info` it runs on a search thread, which may be abandoned at any instant. So it calls nobody."""
@@ -258,7 +220,7 @@ class SearchTask(Task):
         if not (self._budget and self._budget.is_nearly_out and needs_time(state.searcher)):
             return None
         # Without the clock, which has run out by now.
-        return self._search_quickly(Limits(nodes=_HURRIED_NODES), super().attach)
+        return self._search_quickly(Limits(nodes=_HURRIED_NODES), partial(Task.attach, self))
 
     def search_without_set_up(self) -> Result:
         """While a large table or network is still being made."""
@@ -309,71 +271,6 @@ class SearchTask(Task):
         if (mate := self.position.mate_in_one()) in self.root_moves:
             return mate
         return best if self.shared and best and self.shared.lines_for(best) else None
-
-    # The clock.
-
-    def wait_for_set_up(self, job: Job, until: float = NEVER) -> bool:
-        """On a game clock it gives up in time for a search. The default searcher loses little by giving up early."""
-        if not self.limits.has_clock:
-            return self.wait_off_clock(job, until)
-        return self._wait_a_share(0.1 if self.settings["Searcher"] == DEFAULT_SEARCHER else 0.5, job, until)
-
-    def wait_off_clock(self, job: Job, until: float = NEVER) -> bool:
-        """Without a game clock: `movetime` is all for the search."""
-        with self._clock_lock:
-            if not (job.done or self.limits.has_clock):
-                self._paused, self.deadline = True, NEVER
-        try:
-            return self.wait(job, until)
-        finally:
-            if self._paused and not self.limits.has_clock:
-                self._began = now()
-                self._start_clock(self._began)
-            self._paused = False
-
-    def wait_half_the_time(self, job: Job, until: float = NEVER) -> bool:
-        """For a disk or a network. However slow they are, they must leave time for a search."""
-        return self._wait_a_share(0.5, job, until)
-
-    def _wait_a_share(self, share: float, job: Job, until: float) -> bool:
-        while not job.done:
-            # A `ponderhit` may start the clock meanwhile.
-            budget = self._budget
-            end = self._clock_began + share * (budget.optimum or budget.maximum) / 1000 if budget else NEVER
-            if now() >= min(until, end):
-                break
-            self._sleep(min(until, end))
-        return job.done
-
-    def _spare(self, most: int) -> int:
-        """Nodes for the Engine's own work."""
-        return min(most, int(_SPARE_NODES_A_MILLISECOND * self._budget.maximum)) if self._budget else most
-
-    def _start_clock(self, moment: float) -> None:
-        with self._clock_lock:
-            if self.limits.ponder or self.limits.infinite:
-                return
-            options = TimeOptions(*(self.settings[name] for name in TimeOptions._fields))
-            budget = time_budget(self.limits, self.position.turn, options, only_move=len(self.root_moves) == 1)
-            if budget and self.settings["SkillLevel"] < FULL_STRENGTH:
-                # A level spends its nodes on any machine, and only the most that the clock allows cuts it short.
-                budget = budget._replace(optimum=None)
-            self._budget, self._clock_began = budget, moment
-            self.deadline = moment + budget.deadline / 1000 if budget else NEVER
-            self._pass_clock_on()
-
-    def _pass_clock_on(self) -> None:
-        if (shared := self.shared) and self._budget:
-            budget, spent = self._budget, (now() - self._clock_began) * 1000
-            is_early = spent < budget.minimum
-            self._minimum_ends = self._clock_began + budget.minimum / 1000 if is_early else NEVER
-            shared.set_clock(None if is_early else budget.optimum, budget.maximum, spent)
-
-    def _sleep(self, until: float) -> None:
-        if now() >= self._minimum_ends:
-            with self._clock_lock:
-                self._pass_clock_on()
-        super()._sleep(min(until, self._minimum_ends))
 
     # Progress.
 
