@@ -53,9 +53,9 @@ class Skill:
         rng = random.Random(self._seed << 64 | position.key)
         attention = _ATTENTION_AT_ZERO + _ATTENTION_PER_LEVEL * self._level
         overlooked = {square for square in range(81) if rng.randrange(100) >= attention}
-        last_target = position.moves[-1].to_square if position.moves else None
-        captures = {move: move.to_square for move in moves if position.captured_piece(move)}
-        seen = {move for move, square in captures.items() if square == last_target or _number(square) not in overlooked}
+        last_target = position.moves[-1].to_index if position.moves else None
+        captures = {move: move.to_index for move in moves if position.captured_piece(move)}
+        seen = {move for move, square in captures.items() if square == last_target or square not in overlooked}
         # What comes to mind is what looks natural among the pieces that it sees, so even a mistake has an aim.
         quiet = [move for move in moves if move not in captures]
         gaps = {
@@ -76,7 +76,3 @@ def _breaks_castle(position: Position, move: Move) -> bool:
     if not (king and origin) or king[0] in "456" or position.moved_piece(move).upper() not in ("K", "G", "S"):
         return False
     return all(abs(ord(a) - ord(b)) <= 1 for a, b in zip(king, origin, strict=True))
-
-
-def _number(square: str) -> int:
-    return 9 * (int(square[0]) - 1) + ord(square[1]) - ord("a")
