@@ -7,7 +7,7 @@ import secrets
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,22 +97,31 @@ class Learner:
         return tests[-1]
 
     def _make_candidate(self) -> None:
+        due, began = schedule.next_gate_at(self._log, self._settings.test_seconds), self._run.core_seconds
+        with bar(f"Self-play at {self._nodes} nodes", due - began) as show:
+
+            def show_progress() -> None:
+                show(self._run.core_seconds - began, f"{self._replay.fresh_positions:,} fresh positions")
+
+            while not self._play_round(due, show_progress):
+                pass
+
+    def _play_round(self, due: float, show_progress: Callable[[], object]) -> bool:
+        """Self-play, and then training while it goes on. Returns whether it has written a candidate."""
         settings, replay = self._settings, self._replay
-        due, nodes = schedule.next_gate_at(self._log, settings.test_seconds), self._nodes
-        best, seed = load_network(self._folder.best), secrets.token_hex()
-        games = self_play_games(best, nodes, settings.threads, seed, self._keep)
-        with bar(f"Self-play at {nodes} nodes", due - self._run.core_seconds) as show, self._playing(games) as poll:
-            began = self._run.core_seconds
-            has_candidate = False
-            while not has_candidate:
+        # A target looks only a few plies ahead, and the rest comes from the player's scores. So what the results teach
+        # reaches the opening one step for each new player, and waiting for promotions would take hours for each.
+        games = self_play_games(self._trainer.latest(), self._nodes, settings.threads, secrets.token_hex(), self._keep)
+        with self._playing(games) as poll:
+            while True:
                 poll()
                 if self._tick():
                     replay.refresh()
-                show(self._run.core_seconds - began, f"{replay.fresh_positions:,} fresh positions")
+                show_progress()
                 if is_due := self._run.core_seconds >= due:
                     self._save()
                 if replay.fresh_positions >= (1 if is_due else settings.round_positions):
-                    has_candidate = self._train(and_export=is_due)
+                    return self._train(and_export=is_due)
 
     def _train(self, and_export: bool) -> bool:
         """One round. Returns whether it has written a candidate."""

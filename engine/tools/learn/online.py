@@ -9,7 +9,9 @@ from pathlib import Path
 
 import torch
 
+from cython_ext import Evaluation
 from cython_ext.nnue.files import read_weights
+from cython_ext.nnue.network import Network
 from engine.tools.learning.dataset import Dataset
 from engine.tools.learning.hyperparameters import Hyperparameters
 from engine.tools.learning.records import DataError, Warn
@@ -61,6 +63,10 @@ class OnlineTrainer:
         weight = min(1, _STEPS_PER_AVERAGING / min(AVERAGED_STEPS, self._steps / 3))
         for mean, part in zip(self._average.parameters(), self._trainer.model.parameters(), strict=True):
             mean.lerp_(part, weight)
+
+    def latest(self) -> Evaluation:
+        """The weights as they are now, not averaged."""
+        return Network(*self._trainer.model.integers())
 
     def export(self, network: Path, dataset: Dataset) -> None:
         export(self._average, network, dataset)

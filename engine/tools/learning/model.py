@@ -111,8 +111,8 @@ class Model(nn.Module):
         self.output_bias.fill_(int.from_bytes(body[-4:], "little", signed=True) * to_logit / ACTIVATION_SCALE)
 
     @torch.no_grad()
-    def export(self) -> bytes:
-        """The network's file."""
+    def integers(self) -> tuple[int, int, bytes]:
+        """The width, the scale and the weights, as a file has them."""
 
         def rounded(values: Tensor, scale: int, kind: str) -> bytes:
             return np.asarray((values * scale).round().cpu()).astype(kind).tobytes()
@@ -123,4 +123,8 @@ class Model(nn.Module):
             rounded(self.output, OUTPUT_SCALE, "<i2"),
             rounded(self.output_bias, ACTIVATION_SCALE * OUTPUT_SCALE, "<i4"),
         ]
-        return network_bytes(self.width, SCORE_SCALE, b"".join(body))
+        return self.width, SCORE_SCALE, b"".join(body)
+
+    def export(self) -> bytes:
+        """The network's file."""
+        return network_bytes(*self.integers())
