@@ -10,7 +10,7 @@ from engine.tools import terminal
 from engine.tools.files import write_atomically
 from engine.tools.learning.dataset import Dataset, start_of
 from engine.tools.learning.records import DataError
-from searchers.policy.files import SHIPPED, policy_bytes
+from searchers.policy.files import SHIPPED, policy_bytes, read_weights
 from searchers.policy.trainer import PolicyTrainer
 
 # The learning rate decays exponentially over the pass.
@@ -26,16 +26,21 @@ def main(arguments: Sequence[str]) -> int:
         default=Path(SHIPPED.name),
         help=f"the policy to write; to ship it, copy it to searchers/policy (default: {SHIPPED.name})",
     )
+    parser.add_argument("--start-from", type=Path, metavar="POLICY", help="go on from this one (default: from nothing)")
     flags = parser.parse_args(arguments)
-    return terminal.run("train-policy", lambda: _train(flags.files, flags.out))
+    return terminal.run("train-policy", lambda: _train(flags.files, flags.out, flags.start_from))
 
 
-def _train(files: list[Path], out: Path) -> None:
+def _train(files: list[Path], out: Path, start_from: Path | None) -> None:
     if not out.parent.is_dir():
         raise terminal.UserError(f"there is no folder {out.parent}")
     if out.is_dir():
         raise terminal.UserError(f"{out} is a folder")
-    trainer, dataset = PolicyTrainer(), Dataset(files, terminal.warn)
+    try:
+        trainer = PolicyTrainer(read_weights(start_from) if start_from else b"")
+    except ValueError as error:
+        raise terminal.UserError(str(error)) from error
+    dataset = Dataset(files, terminal.warn)
     _run_pass(trainer, dataset, held_out=False)
     if not trainer.positions:
         raise DataError("the games hold no quiet move to learn from")

@@ -15,27 +15,52 @@ from cython_ext.pieces cimport (
 
 cdef enum:
     CONTROLS = 32
+    ATTACKER_SETS = 128
     THREAT_TYPES = 8
     PRESSURES = 4
 
 cdef struct AttackMaps:
     # A bit each: the opponent attacks it, does so twice, does so with a pawn; we attack it, and do so twice.
     uint8_t control[ORIGINS]
+    # A bit each: their bishop attacks it, their rook, our bishop, our rook and our pawn. Then their least attacker.
+    uint8_t attackers[ORIGINS]
+    bint has_loose_piece  # one of ours, and no pawn, is attacked by a pawn or is attacked and undefended
     int pressure[2]  # on their king, and on ours
     AttackMap threats[KINDS]  # the squares that each kind would attack a victim from
     Bitboard checking[KINDS]
 
+cdef struct SideAttacks:
+    AttackMap all
+    Bitboard by_pawns
+    Bitboard by_small  # pawns, lances and knights
+    Bitboard by_minors  # those and the generals
+    Bitboard by_bishops
+    Bitboard by_rooks
 
-cdef inline AttackMap attacks_of(const Board* board, int side) noexcept nogil:
-    cdef AttackMap attack_map = AttackMap(pawn_attacks(side, pieces(board, side, PAWN)), 0)
-    add_movers(&attack_map, board, side, LANCE)
-    add_movers(&attack_map, board, side, KNIGHT)
-    add_movers(&attack_map, board, side, SILVER)
-    add_movers(&attack_map, board, side, GOLD)
-    add_movers(&attack_map, board, side, KING)
-    add_movers(&attack_map, board, side, BISHOP)
-    add_movers(&attack_map, board, side, ROOK)
-    return attack_map
+
+cdef inline Bitboard add_majors(AttackMap* attack_map, const Board* board, int side, int mover) noexcept nogil:
+    """Returns the squares on their lines."""
+    cdef AttackMap lines = AttackMap(0, 0)
+    add_movers(&lines, board, side, mover)
+    add(attack_map, lines.once)
+    attack_map.twice |= lines.twice
+    return lines.once
+
+
+cdef inline void find_attacks(SideAttacks* attacks, const Board* board, int side) noexcept nogil:
+    """From the least piece up."""
+    attacks.by_pawns = pawn_attacks(side, pieces(board, side, PAWN))
+    cdef AttackMap found = AttackMap(attacks.by_pawns, 0)
+    add_movers(&found, board, side, LANCE)
+    add_movers(&found, board, side, KNIGHT)
+    attacks.by_small = found.once
+    add_movers(&found, board, side, SILVER)
+    add_movers(&found, board, side, GOLD)
+    attacks.by_minors = found.once
+    add_movers(&found, board, side, KING)
+    attacks.by_bishops = add_majors(&found, board, side, BISHOP)
+    attacks.by_rooks = add_majors(&found, board, side, ROOK)
+    attacks.all = found
 
 
 cdef inline uint64_t spread(const Bitboard* squares, int eighth) noexcept nogil:
@@ -44,15 +69,19 @@ cdef inline uint64_t spread(const Bitboard* squares, int eighth) noexcept nogil:
     return (bits + 0x7F7F7F7F7F7F7F7FULL) >> 7 & 0x0101010101010101ULL
 
 
-cdef inline void find_control(
-    AttackMaps* maps, const AttackMap* ours, const AttackMap* theirs, Bitboard by_their_pawns
-) noexcept nogil:
+cdef inline void find_control(AttackMaps* maps, const SideAttacks* ours, const SideAttacks* theirs) noexcept nogil:
+    cdef Bitboard by_generals = theirs.by_minors & ~theirs.by_small
+    cdef Bitboard least_is_odd = by_generals | theirs.by_pawns
     cdef uint64_t row
-    cdef int eighth
-    for eighth in range(ORIGINS // 8):
-        row = spread(&theirs.once, eighth) + 2 * spread(&theirs.twice, eighth) + 4 * spread(&by_their_pawns, eighth)
-        row += 8 * spread(&ours.once, eighth) + 16 * spread(&ours.twice, eighth)
-        memcpy(&maps.control[8 * eighth], &row, 8)
+    cdef int at
+    for at in range(ORIGINS // 8):
+        row = spread(&theirs.all.once, at) + 2 * spread(&theirs.all.twice, at) + 4 * spread(&theirs.by_pawns, at)
+        row += 8 * spread(&ours.all.once, at) + 16 * spread(&ours.all.twice, at)
+        memcpy(&maps.control[8 * at], &row, 8)
+        row = spread(&theirs.by_bishops, at) + 2 * spread(&theirs.by_rooks, at)
+        row += 4 * spread(&ours.by_bishops, at) + 8 * spread(&ours.by_rooks, at) + 16 * spread(&ours.by_pawns, at)
+        row += 32 * spread(&least_is_odd, at) + 64 * spread(&theirs.by_small, at)
+        memcpy(&maps.attackers[8 * at], &row, 8)
 
 
 cdef inline void find_threats(AttackMap* threats, const Board* board, Bitboard defended) noexcept nogil:
@@ -91,11 +120,15 @@ cdef inline int pressure_on(int king, const AttackMap* attackers) noexcept nogil
 
 cdef inline void find_attack_maps(AttackMaps* maps, const Board* board) noexcept nogil:
     cdef int us = board.turn, them = us ^ 1
-    cdef AttackMap ours = attacks_of(board, us), theirs = attacks_of(board, them)
-    find_control(maps, &ours, &theirs, pawn_attacks(them, pieces(board, them, PAWN)))
-    maps.pressure[0] = pressure_on(board.king[them], &ours)
-    maps.pressure[1] = pressure_on(board.king[us], &theirs)
-    find_threats(maps.threats, board, theirs.once)
+    cdef SideAttacks ours, theirs
+    find_attacks(&ours, board, us)
+    find_attacks(&theirs, board, them)
+    find_control(maps, &ours, &theirs)
+    cdef Bitboard unsafe = theirs.by_pawns | theirs.all.once & ~ours.all.once
+    maps.has_loose_piece = board.side[us] & ~board.movers[PAWN] & unsafe != 0
+    maps.pressure[0] = pressure_on(board.king[them], &ours.all)
+    maps.pressure[1] = pressure_on(board.king[us], &theirs.all)
+    find_threats(maps.threats, board, theirs.all.once)
     if board.king[them] == NO_SQUARE:
         memset(maps.checking, 0, sizeof(maps.checking))
     else:

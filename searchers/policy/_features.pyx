@@ -1,9 +1,9 @@
-"""Fills the table of _features.pxd."""
+"""Fills the tables of _features.pxd."""
 
 from libc.stdlib cimport abs
 from libc.string cimport memset
 
-from cython_ext.pieces cimport file_of, rank_of
+from cython_ext.pieces cimport file_of, rank_of, seen_by
 
 
 cdef void fill_relative_squares() noexcept:
@@ -16,4 +16,13 @@ cdef void fill_relative_squares() noexcept:
                 relative_squares[side][anchor][square] = 17 * aside + 8 + (-ahead if side else ahead)
 
 
+cdef void fill_targets() noexcept:
+    cdef int side, square, rank
+    for side in range(2):
+        for square in range(SQUARES):
+            rank = rank_of(seen_by(side, square))
+            targets[side][square] = Target(rank, square + (2 * side - 1) * (rank > 0))
+
+
 fill_relative_squares()
+fill_targets()

@@ -6,7 +6,9 @@ from libc.stdint cimport int8_t
 
 from cython_ext.board cimport Board, in_check, is_capture
 from cython_ext.pieces cimport MAX_MOVES, move_t
-from searchers.policy._features cimport FEATURES, WEIGHTS, PositionFeatures, find_features, find_position_features
+from searchers.policy._features cimport (
+    DROP_FEATURES, FEATURES, WEIGHTS, PositionFeatures, find_features, find_position_features, row_of,
+)
 
 cdef enum:
     LOGIT_SCALE = 16  # a move whose logit is this much higher is e times as likely
@@ -22,10 +24,14 @@ cdef inline int logit_of(
 ) noexcept nogil:
     """Only differences between one position's moves mean anything."""
     cdef int[FEATURES] features
-    cdef const int8_t* row = &weights[find_features(position, board, move, features)]
-    cdef int i, total = 0
-    for i in range(FEATURES):
+    cdef const int8_t* row = &weights[row_of(board, move)]
+    cdef int i, total = 0, count = find_features(position, board, move, features)
+    # Two loops of fixed length are unrolled, and one of either length is not.
+    for i in range(DROP_FEATURES):
         total += row[features[i]]
+    if count == FEATURES:
+        for i in range(DROP_FEATURES, FEATURES):
+            total += row[features[i]]
     return total
 
 

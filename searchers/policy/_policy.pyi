@@ -4,6 +4,8 @@ from typing import Final, final
 from cython_ext import Move, Position
 
 WEIGHT_COUNT: Final[int]
+ROW_COUNT: Final[int]
+VERSION_1_WEIGHT_COUNT: Final[int]
 
 @final
 class Policy:

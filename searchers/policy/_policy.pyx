@@ -8,8 +8,9 @@ from cython_ext.board cimport lift
 from cython_ext.movegen cimport is_legal
 from cython_ext.pieces cimport SQUARES
 from cython_ext.position cimport Move, Position
+from searchers.policy._features cimport MOVERS, VERSION_1_ROW
 
-WEIGHT_COUNT = WEIGHTS
+WEIGHT_COUNT, ROW_COUNT, VERSION_1_WEIGHT_COUNT = WEIGHTS, MOVERS, MOVERS * VERSION_1_ROW
 
 
 @cython.final

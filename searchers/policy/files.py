@@ -7,25 +7,35 @@ import warnings
 import zlib
 from pathlib import Path
 
-from searchers.policy._policy import WEIGHT_COUNT, Policy
+from searchers.policy._policy import ROW_COUNT, VERSION_1_WEIGHT_COUNT, WEIGHT_COUNT, Policy
 
 SHIPPED = Path(__file__).with_name("kodachi.kpolicy")
 
-_HEADER = b"KODACHIP" + struct.pack("<2I", 1, WEIGHT_COUNT)
+_HEADER = struct.Struct("<8s2I")
+_VERSIONS = {VERSION_1_WEIGHT_COUNT: 1, WEIGHT_COUNT: 2}
 
 
 def policy_bytes(weights: bytes) -> bytes:
     """A whole file, round its weights."""
-    return _HEADER + weights + struct.pack("<I", zlib.crc32(_HEADER + weights))
+    content = _HEADER.pack(b"KODACHIP", _VERSIONS[len(weights)], len(weights)) + weights
+    return content + struct.pack("<I", zlib.crc32(content))
+
+
+def read_weights(path: Path) -> bytes:
+    with path.open("rb") as file:
+        content = file.read(2 * WEIGHT_COUNT)
+    weights = content[_HEADER.size : -4]
+    if len(weights) not in _VERSIONS or content != policy_bytes(weights):
+        raise ValueError(f"{path} is corrupt, or is not a policy for this version of Kodachi")
+    # The features that version 1 lacks come last in each row, and weigh nothing.
+    row = len(weights) // ROW_COUNT
+    return b"".join(
+        weights[at : at + row].ljust(WEIGHT_COUNT // ROW_COUNT, b"\0") for at in range(0, len(weights), row)
+    )
 
 
 def load_policy(path: Path) -> Policy:
-    with path.open("rb") as file:
-        content = file.read(2 * WEIGHT_COUNT)
-    weights = content[len(_HEADER) : -4]
-    if len(weights) != WEIGHT_COUNT or content != policy_bytes(weights):
-        raise ValueError(f"{path} is corrupt, or is not a policy for this version of Kodachi")
-    return Policy(weights)
+    return Policy(read_weights(path))
 
 
 def shipped_policy() -> Policy:

@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport expf, logf, lrintf
-from libc.stdint cimport int16_t, int64_t
+from libc.stdint cimport int8_t, int16_t, int64_t
 from libc.string cimport memcpy
 
 from cython_ext.board cimport Board, copy_board, make, release
@@ -10,19 +10,26 @@ from cython_ext.movegen cimport is_legal, quiets
 from cython_ext.pieces cimport MAX_MOVES, move_t
 from cython_ext.position cimport Position
 from cython_ext.score cimport is_decisive
-from searchers.policy._features cimport FEATURES, WEIGHTS, PositionFeatures, find_features, find_position_features
+from searchers.policy._features cimport (
+    FEATURES, WEIGHTS, PositionFeatures, find_features, find_position_features, row_of,
+)
 from searchers.policy._policy cimport LOGIT_SCALE, is_rated
 
 
 @cython.final
 cdef class PolicyTrainer:
-    """It scores each position before it learns from it."""
+    """It scores each position before it learns from it. `start` is as for `Policy`, or empty."""
 
     cdef float[WEIGHTS] weights
     cdef Board board
     cdef public int64_t positions
     cdef public int64_t hits  # where the likeliest move was the one played
     cdef public double loss
+
+    def __cinit__(self, bytes start not None=b""):
+        cdef int i
+        for i in range(min(len(start), WEIGHTS)):
+            self.weights[i] = <int8_t>(<const char*>start)[i] / <float>LOGIT_SCALE
 
     def __dealloc__(self):
         release(&self.board)
@@ -44,7 +51,7 @@ cdef class PolicyTrainer:
 
     cdef void learn(self, move_t played, float rate) noexcept nogil:
         cdef move_t[MAX_MOVES] moves
-        cdef int[MAX_MOVES] rows
+        cdef int[MAX_MOVES] rows, counts
         cdef int[MAX_MOVES][FEATURES] features
         cdef float[MAX_MOVES] odds
         cdef PositionFeatures position
@@ -52,8 +59,9 @@ cdef class PolicyTrainer:
         cdef float logit, step, total = 0
         find_position_features(&position, &self.board)
         for i in range(count):
-            rows[i], logit = find_features(&position, &self.board, moves[i], features[i]), 0
-            for j in range(FEATURES):
+            rows[i], logit = row_of(&self.board, moves[i]), 0
+            counts[i] = find_features(&position, &self.board, moves[i], features[i])
+            for j in range(counts[i]):
                 logit += self.weights[rows[i] + features[i][j]]
             odds[i] = expf(logit)
             total += odds[i]
@@ -65,7 +73,7 @@ cdef class PolicyTrainer:
         self.loss -= logf(odds[chosen] / total)
         for i in range(count):
             step = rate * ((i == chosen) - odds[i] / total)
-            for j in range(FEATURES):
+            for j in range(counts[i]):
                 self.weights[rows[i] + features[i][j]] += step
 
     def rounded(self):

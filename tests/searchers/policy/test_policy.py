@@ -1,7 +1,9 @@
 """The move policy: its file, its training, and what the shipped one knows."""
 
+import random
 import struct
 import sys
+import zlib
 
 import pytest
 
@@ -9,7 +11,8 @@ from cython_ext import Move, Position
 from searchers import Limits, analyse
 from searchers.alphabeta import AlphaBeta
 from searchers.policy import Policy, load_policy
-from searchers.policy.files import SHIPPED, policy_bytes
+from searchers.policy._policy import policy_gaps
+from searchers.policy.files import SHIPPED, policy_bytes, read_weights
 from searchers.policy.trainer import PolicyTrainer
 
 SEVEN_G_SEVEN_F = struct.pack("<Hh", 60 << 7 | 59, 0)
@@ -41,6 +44,18 @@ def test_a_trained_policy_changes_its_own_searcher_and_no_other(tmp_path):
 
     assert first_choice(Position(), Trained) == Move("1i1h")
     assert first_choice(Position()) != Move("1i1h")
+
+
+def test_a_file_of_version_1_rates_moves_as_it_always_has(tmp_path):
+    content = b"KODACHIP" + struct.pack("<2I", 1, 84416) + random.Random(1).randbytes(84416)
+    (tmp_path / "old").write_bytes(content + struct.pack("<I", zlib.crc32(content)))
+    position = Position("lnsgk2nl/1r4gs1/p1pppp1pp/1p4p2/7P1/2P6/PP1PPPP1P/1SG4R1/LN2KGSNL b Bb 13")
+    moves = [Move(text) for text in ("B*4e", "8h7g", "2h2f", "5i6h", "1g1f")]
+    assert policy_gaps(load_policy(tmp_path / "old"), position, moves) == [272, 0, 89, 217, 150]
+
+
+def test_training_goes_on_from_the_weights_that_it_is_given():
+    assert PolicyTrainer(read_weights(SHIPPED)).rounded() == read_weights(SHIPPED)
 
 
 def test_a_wrong_number_of_weights_is_refused():
