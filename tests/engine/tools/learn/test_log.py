@@ -3,7 +3,7 @@ import pytest
 from engine.tools.learn import log as logs
 from engine.tools.learn import schedule
 from engine.tools.learn.log import ANCHOR, MEASURED, PROMOTED, REJECTED, Log, Run, read_log
-from engine.tools.learn.plot import plot
+from engine.tools.learn.plot import plot, points_of
 from engine.tools.learning.gate import Tally
 from engine.tools.learning.records import DataError, Game
 
@@ -57,6 +57,11 @@ def test_only_promotions_make_ancestors():
     tests = [result(PROMOTED, "c", "b"), result(PROMOTED, "b", "a"), result(REJECTED, "c", "x")]
     log = Log([Run(tests=[*tests, result(MEASURED, "c", "y")])])
     assert (log.ancestors("c"), log.ancestors("a")) == ({"a", "b"}, set())
+
+
+def test_a_test_against_a_network_that_is_rated_later_is_plotted_from_that_rating():
+    points = points_of(Log([Run(tests=[result(REJECTED, "newer", "new")]), Run(tests=[result(PROMOTED)])]))
+    assert points[REJECTED][0][1] == pytest.approx(2 * points[PROMOTED][1][1]) == pytest.approx(382, abs=1)
 
 
 def test_a_clean_sweep_can_be_plotted():
