@@ -24,6 +24,7 @@ from support import MATE_IN_ONE, MATSURI, Gui, bestmoves, errors
 
 from cython_ext import Handcrafted, IllegalMoveError, NetworkError, NotationError, Position, Rules, load_network
 from cython_ext import TranspositionTable as Table
+from cython_ext.nnue.network import FEATURE_COUNT
 from engine.book.choice import choose
 from engine.book.files import open_book
 from engine.book.on_disk import OnDiskBook
@@ -221,7 +222,7 @@ class Fuzzers:
         dataset = Dataset([self.path], len)
         for held_out in (False, True):
             for batch, _ in dataset.batches(64, held_out=held_out, seed=0, td_lambda=0.5):
-                assert 0 <= batch.features.min() <= batch.features.max() < 4612
+                assert 0 <= batch.features.min() <= batch.features.max() < FEATURE_COUNT
                 assert 0 <= batch.chances.min() <= batch.chances.max() <= 1
         with GameWriter(self.path, len) as writer:
             writer.write(self.records[0])

@@ -6,7 +6,7 @@
 from libc.stdint cimport int16_t
 from libc.string cimport memcpy, memset
 
-from cython_ext._attack_map cimport AttackMap, add
+from cython_ext.attack_map cimport AttackMap, add
 from cython_ext.bitboard cimport Bitboard, attacks, bit, has, pop_first
 from cython_ext.board cimport Board
 from cython_ext.evaluator cimport PATH_SLOTS

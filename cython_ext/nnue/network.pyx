@@ -7,10 +7,10 @@ from libc.string cimport memcpy
 
 from cython_ext.board cimport Board
 from cython_ext.evaluator cimport Evaluation, Evaluator, slot_of
-from cython_ext.nnue._attack_features cimport ALL_FEATURES, AttackFeatures, list_attack_features
 from cython_ext.nnue._feature_transformer cimport (
     AccumulatorStack, FeatureTransformer, accumulator_at, allocate_accumulators, set_up_transformer, update_accumulator,
 )
+from cython_ext.nnue.attack_features cimport ALL_FEATURES, AttackFeatures, list_attack_features
 from cython_ext.nnue.features cimport ABSOLUTE_FEATURES, KODACHI, KODACHI_FEATURES
 from cython_ext.nnue.kernels cimport Kernels, available_kernels
 from cython_ext.score cimport MAX_EVAL

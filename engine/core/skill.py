@@ -8,8 +8,7 @@ from functools import cached_property
 from cython_ext import Evaluation, Move, Position
 from cython_ext.noisy import NoisyEvaluation
 from engine.core.options import FULL_STRENGTH, Settings
-from searchers.policy import Policy, shipped_policy
-from searchers.policy._policy import policy_gaps
+from searchers.policy import Policy, policy_gaps, shipped_policy
 
 _NODES_AT_ZERO = 400
 _NODES_GROWTH_PERCENT = 128

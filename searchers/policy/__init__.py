@@ -11,10 +11,10 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from searchers.policy._policy import Policy
+from searchers.policy._policy import Policy, policy_gaps
 from searchers.policy.files import load_policy, shipped_policy, shipped_policy_fault
 
-__all__ = ["Policy", "WithPolicy", "load_policy", "shipped_policy", "shipped_policy_fault"]
+__all__ = ["Policy", "WithPolicy", "load_policy", "policy_gaps", "shipped_policy", "shipped_policy_fault"]
 
 
 class WithPolicy:

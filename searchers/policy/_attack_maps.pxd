@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from cython_ext._attack_map cimport AttackMap, add, add_movers, holds
+from cython_ext.attack_map cimport AttackMap, add, add_movers, holds
 from cython_ext.bitboard cimport (
     Bitboard, around, bishop_attacks, bit, count, lance_attacks, pawn_attacks, pop_first, reach, rook_attacks,
 )

@@ -9,7 +9,7 @@ from cython_ext.bitboard cimport Bitboard, pop_first
 from cython_ext.board cimport Board, copy_board, in_check, is_capture, key_after, key_of, make, release, reserve
 from cython_ext.intrinsics cimport next_random, prefetch, scale_down
 from cython_ext.movegen cimport is_legal
-from cython_ext.nnue._attack_features cimport ALL_FEATURES, MAX_ATTACK_FEATURES, AttackFeatures, list_attack_features
+from cython_ext.nnue.attack_features cimport ALL_FEATURES, MAX_ATTACK_FEATURES, AttackFeatures, list_attack_features
 from cython_ext.nnue.features cimport KODACHI, KODACHI_FEATURES, KingBucket, king_buckets, king_relative_feature
 from cython_ext.pieces cimport GOLD, PAWN, hand_count, move_t
 from cython_ext.position cimport Position

@@ -6,8 +6,7 @@ from support import Gui, errors, legal_moves
 
 from cython_ext import Handcrafted, Position
 from engine.core.skill import Skill
-from searchers.policy import shipped_policy
-from searchers.policy._policy import policy_gaps
+from searchers.policy import policy_gaps, shipped_policy
 from searchers.registry import Registry
 
 DEFAULTS = {"Searcher": "alphabeta", "Threads": 1, "USI_Hash": 4, "USI_AnalyseMode": "false", "Seed": 1}

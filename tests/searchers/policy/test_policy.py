@@ -10,8 +10,7 @@ import pytest
 from cython_ext import Move, Position
 from searchers import Limits, analyse
 from searchers.alphabeta import AlphaBeta
-from searchers.policy import Policy, load_policy
-from searchers.policy._policy import policy_gaps
+from searchers.policy import Policy, load_policy, policy_gaps
 from searchers.policy.files import SHIPPED, policy_bytes, read_weights
 from searchers.policy.trainer import PolicyTrainer
 

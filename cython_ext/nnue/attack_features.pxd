@@ -6,7 +6,7 @@
 
 from libc.stdint cimport int16_t
 
-from cython_ext._attack_map cimport AttackMap, add, add_movers, holds
+from cython_ext.attack_map cimport AttackMap, add, add_movers, holds
 from cython_ext.bitboard cimport (
     Bitboard, around, bishop_attacks, bit, count, geometry, lance_attacks, pawn_attacks, pop_first, promotion_zone,
     reach, rook_attacks, whole_board,
