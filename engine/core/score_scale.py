@@ -13,7 +13,7 @@ from searchers import Line
 
 SHOWN_PER_LOG_ODDS = 600
 # Fitted to the results of games by examples/benchmarks/score_scale.py.
-_NETWORK_SCORE_PER_LOG_ODDS = 300
+_NETWORK_SCORE_PER_LOG_ODDS = 400
 # Short of the scores that are only codes.
 _MOST_FOR_A_DRAW = 26_000
 
