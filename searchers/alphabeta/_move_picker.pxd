@@ -84,11 +84,18 @@ cdef inline move_t take_best(MovePicker* picker) noexcept nogil:
     return NO_MOVE
 
 
+cdef inline bint is_recapture(const Board* board, move_t capture) noexcept nogil:
+    return target_of(capture) == target_of(board.now.move)
+
+
 cdef inline int capture_score(History* history, const Board* board, move_t move) noexcept nogil:
     """MVV-LVA, and the capture history."""
     cdef int victim = capture_value(board.piece_on[target_of(move)])
     cdef int attacker = min(capture_value(board.piece_on[origin_of(move)]), 2500)
-    return 16 * victim - attacker + 2000 * is_promotion(move) + capture_history(history, board, move)[0] // 2
+    return (
+        16 * victim - attacker + 2000 * is_promotion(move) + tuning.RECAPTURE_BONUS * is_recapture(board, move)
+        + (tuning.CAPTURE_HISTORY_WEIGHT * capture_history(history, board, move)[0] >> 4)
+    )
 
 
 cdef inline void score_captures(MovePicker* picker, History* history, const Board* board) noexcept nogil:
@@ -141,9 +148,7 @@ cdef inline void score_quiet_checks(MovePicker* picker, HistoryRows* rows, const
 
 
 cdef inline int policy_gap(const MovePicker* picker) noexcept nogil:
-    """The highest logit less that of the last move handed out; 0 if the policy was not asked."""
-    if picker.stage != QUIETS or picker.checks_only:
-        return 0
+    """The highest logit less that of the last quiet move handed out."""
     return picker.max_logit - picker.logits[picker.picked]
 
 

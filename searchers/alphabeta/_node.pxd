@@ -8,14 +8,13 @@ from searchers.alphabeta._worker cimport MAX_DEPTH, Frame, TTData, Worker
 
 cdef enum:
     MAX_SEARCHED = 32
+    VERY_LATE = 50
 
 cdef struct Candidate:
     move_t move
     bint captures
     bint checks
-    int history
-    int policy_gap  # by how much its logit falls short of the likeliest move's
-    int reduction  # in 1024ths of a ply
+    int odds  # against it; see _odds.pxd
 
 cdef struct Node:
     Worker* worker
@@ -31,6 +30,8 @@ cdef struct Node:
     int eval  # the static evaluation, or the TT's score where that is the better estimate
     TTData tt
     HistoryRows rows
+    int odds  # the part that its moves share
+    int shortfall  # of the static evaluation, below alpha
     int move_count
     int best
     move_t best_move
@@ -44,3 +45,8 @@ cdef inline void init_node(
     node.worker, node.board, node.frame = worker, &worker.board, &worker.frames[ply]
     node.depth, node.ply, node.cut_node, node.is_pv = min(depth, MAX_DEPTH), ply, cut_node, beta - alpha > 1
     node.alpha, node.beta = max(alpha, ply - MATE - 1), min(beta, MATE - ply)
+
+
+cdef inline int last_move_count(const Node* node) noexcept nogil:
+    """How late the move that led here came in its own node's order."""
+    return min(node.frame[-1].move_count, VERY_LATE) if node.ply else 1

@@ -8,7 +8,7 @@ from cython_ext.pieces cimport NO_MOVE, is_promotion, move_t, target_of
 from cython_ext.score cimport INFINITE, MATE, MAX_EVAL, NO_SCORE
 from cython_ext.table cimport LOWER, UPPER
 from searchers.alphabeta._history cimport HistoryRows, history_rows
-from searchers.alphabeta._move_picker cimport MovePicker, next_move, start_picking_captures
+from searchers.alphabeta._move_picker cimport MovePicker, is_recapture, next_move, start_picking_captures
 from searchers.alphabeta._worker cimport (
     TTData, corrected_eval, enter_node, has_mate_in_one, play, probe_tt, store_tt, tt_adjusted_eval, tt_bound_decides,
     update_pv, validate_tt_move,
@@ -22,7 +22,7 @@ cdef inline bint is_worth_trying(
     """`shortfall` is what a move must win for the score to have a hope of reaching alpha."""
     if not is_capture(board, move):
         return False
-    if not in_check(board) and target_of(move) != target_of(board.now.move):
+    if not in_check(board) and not is_recapture(board, move):
         if plies_in >= tuning.QUIESCENCE_FREE_PLIES:
             return False
         if not gives_check(board, move):

@@ -5,37 +5,29 @@
 
 cimport searchers.alphabeta._tuning as tuning
 from cython_ext.board cimport in_check
-from cython_ext.pieces cimport MAX_MOVES
+from searchers.alphabeta._logarithms cimport times_log
 from searchers.alphabeta._node cimport Candidate, Node
-
-cdef int[MAX_MOVES] logarithms  # times 32
-
-
-cdef inline int base_reduction(int depth, int move_count) noexcept nogil:
-    cdef int product = logarithms[depth] * logarithms[move_count]
-    return tuning.LMR_BASE + product * tuning.LMR_PER_LOG_PRODUCT // 1024
-
-
-cdef inline int estimated_reduction(const Node* node, const Candidate* candidate) noexcept nogil:
-    """The part that futility pruning goes by too."""
-    return (
-        base_reduction(node.depth, node.move_count)
-        + tuning.LMR_NOT_IMPROVING * (not node.improving)
-        + tuning.LMR_PER_POLICY_GAP * candidate.policy_gap
-        - (tuning.LMR_LESS_PER_HISTORY * candidate.history >> 10)
-    )
 
 
 cdef inline int late_move_reduction(const Node* node, const Candidate* candidate, bint tt_capture) noexcept nogil:
-    """In whole plies."""
-    if node.depth < 2 or not node.worker.selective:
+    """In whole plies. It grows with the odds against the move, and with the depth."""
+    if node.depth < 2 or node.move_count == 1 or not node.worker.selective:
         return 0
     return max(0, (
-        candidate.reduction
+        tuning.LMR_BASE
+        + candidate.odds * (tuning.LMR_PER_ODDS + times_log(tuning.LMR_PER_ODDS_AND_LOG_DEPTH, node.depth)) // 100
         + tuning.LMR_CUT_NODE * node.cut_node
         + tuning.LMR_TT_CAPTURE * tt_capture
         - tuning.LMR_LESS_ON_PV * node.tt.was_pv
         - tuning.LMR_LESS_IN_CHECK * in_check(node.board)
         - tuning.LMR_LESS_FOR_CHECK * candidate.checks
-        - tuning.LMR_LESS_FOR_CAPTURE * candidate.captures
     ) // tuning.PLY)
+
+
+cdef inline int root_move_reduction(int depth, int move_count, int policy_gap) noexcept nogil:
+    """In whole plies. The root's moves come in the order of earlier iterations, which the odds know nothing of."""
+    return (
+        times_log(times_log(tuning.LMR_ROOT_PER_LOG_PRODUCT, depth), move_count)
+        + tuning.LMR_ROOT_PER_POLICY_GAP * policy_gap
+        - tuning.LMR_LESS_AT_ROOT
+    ) // tuning.PLY

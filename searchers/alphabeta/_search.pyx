@@ -1,6 +1,7 @@
 """One node of the principal variation search (PVS; Marsland and Campbell, 1982). Start at `search`, near the end."""
 
 cimport searchers.alphabeta._tuning as tuning
+from cython_ext.bitboard cimport count
 from cython_ext.board cimport in_check, is_capture, key_of, make_pass, unmake, unmake_pass
 from cython_ext.exchange cimport see_ge
 from cython_ext.pieces cimport NO_MOVE, PASS, move_t
@@ -11,8 +12,10 @@ from searchers.alphabeta._history cimport history_rows, update_from_eval_change
 from searchers.alphabeta._history_updates cimport (
     update_correction_history, update_on_best_move, update_on_fail_low, update_on_tt_cutoff,
 )
+from searchers.alphabeta._logarithms cimport times_log
 from searchers.alphabeta._move_picker cimport MovePicker, next_move, start_picking, start_picking_captures
-from searchers.alphabeta._node cimport MAX_SEARCHED, Candidate, init_node
+from searchers.alphabeta._node cimport MAX_SEARCHED, Candidate, init_node, last_move_count
+from searchers.alphabeta._odds cimport set_node_odds
 from searchers.alphabeta._pruning cimport next_candidate, skip_futile_quiets
 from searchers.alphabeta._quiescence cimport quiesce
 from searchers.alphabeta._reductions cimport late_move_reduction
@@ -60,11 +63,24 @@ cdef inline int razoring(Node* node) noexcept nogil:
     return quiesce(node.worker, node.alpha, node.beta, node.ply, 0)
 
 
+cdef inline int reverse_futility_margin(const Node* node) noexcept nogil:
+    """A search strays from the evaluation little more for being deep, but much more with many pieces in hand."""
+    cdef int margin = (
+        tuning.REVERSE_FUTILITY_BASE
+        + times_log(tuning.REVERSE_FUTILITY_PER_LOG_DEPTH, node.depth)
+        + tuning.REVERSE_FUTILITY_PER_DEPTH * node.depth
+        - tuning.REVERSE_FUTILITY_WHEN_IMPROVING * node.improving
+        - times_log(tuning.REVERSE_FUTILITY_PER_LOG_LAST_MOVE_COUNT, last_move_count(node))
+    )
+    cdef int in_hands = 40 - count(node.board.occupied)
+    return max(0, margin * (tuning.REVERSE_FUTILITY_PIECES + in_hands) // 21)
+
+
 cdef inline int reverse_futility(Node* node) noexcept nogil:
     """Reverse futility pruning: so far above beta that the opponent will hardly catch up in the plies left."""
-    cdef int margin = tuning.REVERSE_FUTILITY_BASE + tuning.REVERSE_FUTILITY_PER_DEPTH * node.depth
-    margin = max(0, margin - tuning.REVERSE_FUTILITY_WHEN_IMPROVING * node.improving)
-    if node.depth > tuning.REVERSE_FUTILITY_DEPTH or node.tt.was_pv or node.eval - margin < node.beta:
+    if node.depth > tuning.REVERSE_FUTILITY_DEPTH or node.tt.was_pv:
+        return NO_SCORE
+    if node.eval - reverse_futility_margin(node) < node.beta:
         return NO_SCORE
     return (node.eval + node.beta) // 2
 
@@ -173,6 +189,7 @@ cdef inline void record_score(Node* node, move_t move, int score) noexcept nogil
         node.alpha, node.best_move = score, move
         if node.is_pv:
             update_pv(&node.frame.pv, move, &node.frame[1].pv)
+            set_node_odds(node)
     elif node.searched_count < MAX_SEARCHED:
         node.searched[node.searched_count] = move
         node.searched_count += 1
@@ -191,6 +208,7 @@ cdef inline int search_moves(Node* node) noexcept nogil:
     node.frame[1].killer = NO_MOVE
     start_picking(&picker, node.worker.policy, node.tt.move, node.frame.killer)
     if selective:
+        set_node_odds(node)
         skip_futile_quiets(node, &picker)
     while node.alpha < node.beta and next_candidate(node, &picker, &candidate):
         move = candidate.move

@@ -7,6 +7,7 @@ from cython_ext.table cimport NO_BOUND
 from searchers.alphabeta._history cimport history_rows
 from searchers.alphabeta._move_picker cimport MovePicker, start_picking
 from searchers.alphabeta._node cimport MAX_SEARCHED, Candidate, Node, init_node
+from searchers.alphabeta._odds cimport set_node_odds
 from searchers.alphabeta._pruning cimport next_candidate
 from searchers.alphabeta._reductions cimport late_move_reduction
 from searchers.alphabeta._search cimport begin_node, end_node
@@ -20,9 +21,10 @@ cdef void list_moves(Node* node, MoveList* listed, bint prunes) noexcept nogil:
     cdef int reduction
     listed.depth, listed.static_eval, listed.is_whole, listed.count = node.depth, node.frame.static_eval, not prunes, 0
     node.move_count, node.best = 0, -INFINITE
+    set_node_odds(node)
     start_picking(&picker, node.worker.policy, node.tt.move, node.frame.killer)
     while next_candidate(node, &picker, &candidate):
-        reduction = late_move_reduction(node, &candidate, tt_capture) if listed.count else 0
+        reduction = late_move_reduction(node, &candidate, tt_capture)
         listed.moves[listed.count] = candidate.move
         listed.reductions[listed.count] = max(0, min(reduction, node.depth - 2))
         listed.count += 1

@@ -9,9 +9,12 @@ cdef enum:
     RAZORING_BASE = 288  # +-200
     RAZORING_PER_DEPTH_SQUARED = 222  # +-90
     REVERSE_FUTILITY_DEPTH = 10
-    REVERSE_FUTILITY_BASE = 43  # +-50
-    REVERSE_FUTILITY_PER_DEPTH = 108  # +-30
-    REVERSE_FUTILITY_WHEN_IMPROVING = 91  # +-45
+    REVERSE_FUTILITY_BASE = 172  # +-70
+    REVERSE_FUTILITY_PER_LOG_DEPTH = 115  # +-70
+    REVERSE_FUTILITY_PER_DEPTH = 15  # +-15
+    REVERSE_FUTILITY_WHEN_IMPROVING = 70  # +-45
+    REVERSE_FUTILITY_PER_LOG_LAST_MOVE_COUNT = 25  # +-30
+    REVERSE_FUTILITY_PIECES = 14  # added to those in hand, for a factor in 21sts
     NULL_MOVE_DEPTH = 3
     NULL_MOVE_MARGIN = -13  # +-70
     NULL_MOVE_REDUCTION = 4  # +-1
@@ -20,20 +23,9 @@ cdef enum:
     PROBCUT_MARGIN = 157  # +-70
     IIR_DEPTH = 3  # from here, a node without a TT move is searched a ply less
 
-    LMP_BASE = 10  # +-3.5
-    LMP_GROWTH = 18  # +-12, in sixteenths
-    POLICY_PRUNING_BASE = 60  # +-18
-    POLICY_PRUNING_PER_DEPTH = 12  # +-7
     FUTILITY_DEPTH = 9
-    FUTILITY_BASE = 103  # +-60
-    FUTILITY_PER_DEPTH = 160  # +-45
-    NODE_FUTILITY_BASE = 77  # +-70
+    NODE_FUTILITY_BASE = 110  # +-100
     NODE_FUTILITY_PER_DEPTH = 169  # +-50
-    HISTORY_PRUNING_PER_DEPTH = 9257  # +-3000
-    SEE_QUIET_BASE = 229  # +-130
-    SEE_QUIET_PER_DEPTH_SQUARED = 59  # +-22
-    SEE_CAPTURE_PER_DEPTH = 240  # +-110
-    SEE_CHECK_PER_DEPTH = 282  # +-110
 
     SINGULAR_DEPTH = 7
     SINGULAR_MARGIN_PER_DEPTH = 2
@@ -44,21 +36,50 @@ cdef enum:
     QUIESCENCE_MOVES = 2
     QUIESCENCE_FREE_PLIES = 6  # after these, only recaptures
 
+# The log odds against a move, in hundredths. Histories count in 8192s, a victim in 1024s, and a lead in hundreds.
+cdef enum:
+    ODDS_BASE = 119
+    ODDS_IN_CHECK = 60  # +-130
+    ODDS_AFTER_FAIL_LOW = 55  # +-70
+    ODDS_LESS_AT_CUT_NODE = 25  # +-60
+    ODDS_LESS_PER_LOG_LAST_MOVE_COUNT = 25  # +-30
+    ODDS_LESS_PER_LEAD = 26
+    ODDS_PER_LOG_MOVE_COUNT = 50
+    ODDS_LESS_FOR_CHECK = 95  # +-80
+    ODDS_OF_CAPTURE = 85  # +-100
+    ODDS_LESS_PER_VICTIM = 64
+    ODDS_LESS_FOR_RECAPTURE = 58
+    ODDS_LESS_PER_CAPTURE_HISTORY = 106
+    ODDS_LESS_PER_HISTORY = 63  # +-30
+    ODDS_OF_FUTILE_QUIET = 200  # +-70
+    ODDS_OF_FUTILE_CAPTURE = 90
+    ODDS_OF_FUTILE_CHECK = 76
+    ODDS_PER_POLICY_GAP = 77
+    ODDS_LESS_PER_MAX_LOGIT = 28
+    ODDS_WITHOUT_POLICY = 100  # +-130
+    ODDS_OF_LOSS = 49  # +-50
+    ODDS_OF_HEAVY_LOSS = 80
+    HEAVY_LOSS = 650
+
+    PRUNING_ODDS_BASE = 279  # +-100
+    PRUNING_ODDS_PER_LOG_DEPTH = 130  # +-70
+    PRUNING_ODDS_PER_DEPTH = 30  # +-20
+    PRUNING_ODDS_ON_PV = 80  # +-100
+    LMP_MARGIN = 60  # +-60
+
 # Late move reductions, in 1024ths of a ply.
 cdef enum:
     PLY = 1024
-    LMR_BASE = 121  # +-500
-    LMR_PER_LOG_PRODUCT = 549  # +-120
-    LMR_PER_POLICY_GAP = 25  # +-12
-    LMR_CUT_NODE = 978  # +-700
-    LMR_NOT_IMPROVING = 710  # +-500
-    LMR_TT_CAPTURE = 820  # +-700
-    LMR_LESS_ON_PV = 1534  # +-700
-    LMR_LESS_FOR_CHECK = 1350  # +-700
-    LMR_LESS_FOR_CAPTURE = 715  # +-800
-    LMR_LESS_IN_CHECK = 469  # +-800
-    LMR_LESS_PER_HISTORY = 129  # +-55, for 1024 of it
-    LMR_LESS_AT_ROOT = 1300  # +-800
+    LMR_BASE = 450  # +-800
+    LMR_PER_ODDS = 120  # for 100 of them
+    LMR_PER_ODDS_AND_LOG_DEPTH = 390  # +-140
+    LMR_CUT_NODE = 900  # +-900
+    LMR_TT_CAPTURE = 600  # +-700
+    LMR_LESS_ON_PV = 1550  # +-900
+    LMR_LESS_FOR_CHECK = 300  # +-900
+    LMR_LESS_IN_CHECK = 300  # +-800
+    LMR_LESS_AT_ROOT = 1179  # +-800
+    LMR_ROOT_PER_LOG_PRODUCT = 549  # +-120
     LMR_ROOT_PER_POLICY_GAP = 21  # +-12
 
 # Move ordering and the histories. A share or a weight is in sixteenths.
@@ -77,8 +98,10 @@ cdef enum:
     EVAL_CHANGE_LIMIT = 300
     EVAL_CHANGE_SHARE = 28  # +-34
     SCORE_PER_LOGIT = 397  # +-110
-    CHECK_BONUS = 1808  # +-4000
+    CHECK_BONUS = 3000  # +-4000
     SAFE_CHECK_BONUS = 10000
+    CAPTURE_HISTORY_WEIGHT = 26  # +-18
+    RECAPTURE_BONUS = 5500  # +-7000
     GOOD_CAPTURE_SEE_MARGIN = 283  # +-200
 
 # Correction history. Weights are in 1024ths.

@@ -14,7 +14,7 @@ from cython_ext.movegen cimport is_legal, legal_moves
 from cython_ext.pieces cimport MAX_MOVES, move_t
 from cython_ext.position cimport Position
 from cython_ext.rules cimport NO_REPETITION, REPETITION_DRAW, REPETITION_WIN, can_declare, fourfold_repetition
-from cython_ext.score cimport MATE_BOUND, NO_SCORE
+from cython_ext.score cimport MATE_BOUND, MAX_EVAL, NO_SCORE
 from cython_ext.table cimport AGE_STEP, TranspositionTable
 from searchers.alphabeta cimport MAX_DEPTH, MAX_PLY, Deepener
 from searchers.thread cimport Budget, Meter, stopped
@@ -24,6 +24,7 @@ cdef enum:
     WINNING_SCORE = 3000
     WINNING_PLIES = 6  # both sides must agree for this long
     HARD_LIMIT_FACTOR = 20
+    ROOT_MOVES_PER_DEPTH = 4
     OPEN_SCORE = 2000
     ENTERING_RANKS = 4
     MAX_OPENING_PLIES = 100
@@ -80,7 +81,12 @@ cdef class Player:
         self.deepener.worker.table.age += AGE_STEP
         self.deepener.begin(moves, count)
         for depth in range(1, MAX_DEPTH):
+            # So short a search would spend much of its time on the root's least likely moves.
+            self.deepener.root.count = min(count, ROOT_MOVES_PER_DEPTH * (depth + 1))
             self.deepener.deepen(depth, 1)
+            if self.deepener.root.moves[0].score < -MAX_EVAL and self.deepener.root.count < count:
+                self.deepener.root.count = count
+                self.deepener.deepen(depth, 1)
             if self.meter.nodes >= self.nodes or stopped(&self.meter) or atomic_load(&self.halted):
                 break
             self.budget.node_limit = HARD_LIMIT_FACTOR * self.nodes

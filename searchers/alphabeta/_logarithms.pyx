@@ -1,4 +1,4 @@
-"""Fills the table of _reductions.pxd."""
+"""Fills the table of _logarithms.pxd."""
 
 from libc.math cimport log
 
