@@ -23,8 +23,10 @@ _SMALL_CLOCK = 500
 # But the system may keep any process waiting for about this long.
 _SYSTEM_STALL = 24
 # The main time is shared out as if this many moves were always still to come. Byoyomi makes running out harmless.
-_HORIZON = 40
+_HORIZON = 35
 _HORIZON_WITH_BYOYOMI = 25
+# A move swings the winning chances three times as far with full hands as with empty ones, so it gets more time.
+_USUAL_IN_HANDS, _MOST_IN_HANDS = 4, 10
 
 
 class TimeBudget(NamedTuple):
@@ -51,11 +53,13 @@ class TimeOptions(NamedTuple):
     SlowMover: int = 100
 
 
-def time_budget(limits: GoLimits, side: Color, options: TimeOptions, *, only_move: bool = False) -> TimeBudget | None:
-    """None when the search has no time limit."""
+def time_budget(
+    limits: GoLimits, side: Color, options: TimeOptions, *, only_move: bool = False, in_hands: int = _USUAL_IN_HANDS
+) -> TimeBudget | None:
+    """None when the search has no time limit. `in_hands` counts the pieces in both hands."""
     budgets = []
     if limits.has_clock:
-        budget = _from_clock(limits, side, options)
+        budget = _from_clock(limits, side, options, in_hands)
         budgets.append(_for_an_only_move(budget) if only_move else budget)
     if limits.movetime is not None:
         movetime = max(_LEAST_TIME, limits.movetime)
@@ -72,7 +76,7 @@ def _for_an_only_move(budget: TimeBudget) -> TimeBudget:
     return TimeBudget(None, brief, budget.deadline)
 
 
-def _from_clock(limits: GoLimits, side: Color, options: TimeOptions) -> TimeBudget:
+def _from_clock(limits: GoLimits, side: Color, options: TimeOptions, in_hands: int) -> TimeBudget:
     network_delay, pace = options.NetworkDelay, options.SlowMover / 100
     main_time = (limits.btime if side == Color.BLACK else limits.wtime) or 0
     increment = (limits.binc if side == Color.BLACK else limits.winc) or 0
@@ -98,11 +102,15 @@ def _from_clock(limits: GoLimits, side: Color, options: TimeOptions) -> TimeBudg
         # In sudden death every move costs a little however fast we are, so the last seconds are spent ever slower.
         share *= savings / (savings + 1000 + 10 * network_delay)
 
+    # An increment can be saved for later, and a byoyomi cannot.
+    weight = (1 + min(in_hands, _MOST_IN_HANDS) / _USUAL_IN_HANDS) / 2
+    average = income + weight * share if byoyomi else weight * (income + share)
+
     minimum = min(options.MinimumThinkingTime - network_delay, ceiling)
-    maximum = min(3 * max(1, pace) * (income + share), income + max(share, savings / 3), ceiling)
+    maximum = min(3 * max(1, pace) * average, income + max(share, savings / 3), ceiling)
     maximum = max(_LEAST_SHARE, minimum, maximum)
     grace = max(_LEAST_GRACE, min(margin / 2, maximum / 4))
-    optimum = max(_LEAST_SHARE, min(pace * (income + share), maximum))
+    optimum = max(_LEAST_SHARE, min(pace * average, maximum))
     return TimeBudget(optimum, maximum, maximum + grace, max(0, minimum))
 
 

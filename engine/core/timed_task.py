@@ -104,7 +104,8 @@ class TimedTask(Task):
             if self.limits.ponder or self.limits.infinite:
                 return
             options = TimeOptions(*(self.settings[name] for name in TimeOptions._fields))
-            budget = time_budget(self.limits, self.position.turn, options, only_move=len(self.root_moves) == 1)
+            only_move, in_hands = len(self.root_moves) == 1, sum(map(sum, self.position.hands))
+            budget = time_budget(self.limits, self.position.turn, options, only_move=only_move, in_hands=in_hands)
             if budget and self.settings["SkillLevel"] < FULL_STRENGTH:
                 # A level spends its nodes on any machine, and only the most that the clock allows cuts it short.
                 budget = budget._replace(optimum=None)

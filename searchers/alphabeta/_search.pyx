@@ -72,7 +72,7 @@ cdef inline int reverse_futility_margin(const Node* node) noexcept nogil:
         - tuning.REVERSE_FUTILITY_WHEN_IMPROVING * node.improving
         - times_log(tuning.REVERSE_FUTILITY_PER_LOG_LAST_MOVE_COUNT, last_move_count(node))
     )
-    cdef int in_hands = 40 - count(node.board.occupied)
+    cdef int in_hands = 40 - node.board.absent_pieces - count(node.board.occupied)
     return max(0, margin * (tuning.REVERSE_FUTILITY_PIECES + in_hands) // 21)
 
 

@@ -9,8 +9,8 @@ from engine.usi.parsing import parse_go
 DELAY = 120
 
 
-def budget(text, side=Color.BLACK, delay=DELAY, **options):
-    return time_budget(parse_go(text).limits, side, TimeOptions(delay, **options))
+def budget(text, side=Color.BLACK, delay=DELAY, in_hands=4, **options):
+    return time_budget(parse_go(text).limits, side, TimeOptions(delay, **options), in_hands=in_hands)
 
 
 @given(
@@ -25,6 +25,7 @@ def budget(text, side=Color.BLACK, delay=DELAY, **options):
             "NetworkDelay2": st.integers(0, 10_000),
             "MinimumThinkingTime": st.integers(0, 100_000),
             "SlowMover": st.integers(1, 1000),
+            "in_hands": st.integers(0, 38),
         },
     ),
 )
@@ -55,12 +56,19 @@ def test_an_only_move_takes_little_time():
     assert time_budget(parse_go("byoyomi 30000").limits, Color.BLACK, TimeOptions(DELAY), only_move=True).maximum == 250
 
 
+def test_full_hands_get_more_time_but_empty_ones_still_spend_the_byoyomi():
+    fischer = [budget("btime 600000 binc 2000", in_hands=pieces).optimum for pieces in (0, 4, 10, 30)]
+    assert [optimum / fischer[1] for optimum in fischer] == pytest.approx([0.5, 1, 1.75, 1.75])
+    assert budget("btime 20000 byoyomi 10000", in_hands=0).optimum > 10000
+
+
+@pytest.mark.parametrize("in_hands", [4, 20])
 @pytest.mark.parametrize(("main", "increment"), [(3000, 0), (10_000, 0), (600_000, 0), (1000, 100), (0, 5000)])
-def test_a_long_game_uses_most_of_the_clock_and_never_all(main, increment):
+def test_a_long_game_uses_most_of_the_clock_and_never_all(main, increment, in_hands):
     """Every move takes twice its optimum, or all it may, and three milliseconds on the way."""
     left = main
     for _ in range(160):
-        optimum, maximum, *_ = budget(f"btime {left:.0f} binc {increment}")
+        optimum, maximum, *_ = budget(f"btime {left:.0f} binc {increment}", in_hands=in_hands)
         left += increment - min(2 * optimum, maximum) - 3
         assert left > 15
     assert left < (main + 160 * increment) / 5
