@@ -32,6 +32,7 @@ cdef struct Geometry:
     uint8_t direction[SQUARES + 1][SQUARES]  # 1 to 8, or 0 when two squares share no line
     Bitboard ray[SQUARES + 1][9]  # [square][direction]
     Bitboard between[SQUARES + 1][SQUARES]
+    Bitboard king_zone[2][SQUARES + 1]  # [side][king]: two files to either side, three ranks ahead and two behind
 
 cdef Geometry geometry
 

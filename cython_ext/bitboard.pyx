@@ -98,12 +98,21 @@ cdef void fill_slides(int start, int blockers) noexcept:
             place += step
 
 
+cdef void fill_king_zones(int king) noexcept:
+    cdef int square
+    for square in range(SQUARES):
+        if square != king and abs(file_of(square) - file_of(king)) <= 2 and -3 <= rank_of(square) - rank_of(king) <= 2:
+            geometry.king_zone[BLACK][king] |= bit(square)
+            geometry.king_zone[WHITE][80 - king] |= bit(80 - square)
+
+
 cdef void fill_geometry() noexcept:
     cdef int square, start, blockers
     fill_squares()
     fill_pieces()
     for square in range(SQUARES):
         fill_rays(square)
+        fill_king_zones(square)
         fill_crossing(square, RANK_LINE, 3)
         fill_crossing(square, RISING_LINE, 2)
         fill_crossing(square, FALLING_LINE, 4)

@@ -3,37 +3,42 @@
 from libc.string cimport memcpy
 
 from cython_ext.bitboard cimport (
-    Bitboard, around, attacks, between, bit, first, geometry, has, pawn_attacks, pop_first, promotion_zone,
-    ray_through, reach, several, whole_board,
+    Bitboard, around, attacks, between, bit, first, geometry, has, pawn_attacks, pop_first, ray_through, reach,
+    several, whole_board,
 )
 from cython_ext.board cimport in_check, make, pieces, snipers, unmake
 from cython_ext.checks cimport find_checking_squares, is_attacked, is_contact_mate
 from cython_ext.intrinsics cimport trailing_zeros
 from cython_ext.pieces cimport (
-    BISHOP, DRAGON, EMPTY, GOLD, HORSE, KINDS, KING, KNIGHT, LANCE, MAX_MOVES, NO_SQUARE, ORIGINS, PAWN, PROMOTED,
-    PROMOTION, ROOK, SILVER, SQUARES, WHITE, Hand, board_move, drop_move, dropped_kind, hand_count, is_drop,
-    is_promotion, kind_of, origin_of, piece_of, side_of, target_of,
+    BISHOP, BLACK, DRAGON, EMPTY, GOLD, HORSE, KINDS, KING, KNIGHT, LANCE, MAX_MOVES, NO_SQUARE, ORIGINS, PAWN,
+    PROMOTED, PROMOTION, ROOK, SILVER, SQUARES, WHITE, Hand, board_move, drop_move, dropped_kind, hand_count,
+    is_drop, is_promotion, kind_of, origin_of, piece_of, side_of, target_of,
 )
 
 
 # Where a piece may go
 
+cdef inline Bitboard far_ranks(int side, int ranks) noexcept nogil:
+    """As in `geometry`, but a constant if its arguments are."""
+    return whole_board() // 511 * (511 ^ 511 >> ranks if side else (1 << ranks) - 1)
+
+
 cdef inline Bitboard alive(int side, int kind) noexcept nogil:
     """The squares from which the piece could move again."""
-    return ~geometry.far_ranks[side][2 if kind == KNIGHT else 1 if kind <= LANCE else 0]
+    return ~far_ranks(side, 2 if kind == KNIGHT else 1 if kind <= LANCE else 0)
 
 
 cdef inline Bitboard promoting(int side, int kind, int origin) noexcept nogil:
     if kind >= GOLD:
         return 0
     # Pawns, lances and knights never leave the zone.
-    return whole_board() if kind >= SILVER and has(promotion_zone(side), origin) else promotion_zone(side)
+    return whole_board() if kind >= SILVER and has(far_ranks(side, 3), origin) else far_ranks(side, 3)
 
 
 cdef inline Bitboard staying(int side, int kind, int origin, bint thorough) noexcept nogil:
     if thorough or kind == KNIGHT or kind == SILVER or kind >= GOLD:
         return alive(side, kind)
-    return ~geometry.far_ranks[side][2] if kind == LANCE else ~promoting(side, kind, origin)
+    return ~far_ranks(side, 2) if kind == LANCE else ~promoting(side, kind, origin)
 
 
 cdef inline Bitboard pin_line(const Board* board, int origin) noexcept nogil:
@@ -57,13 +62,25 @@ cdef inline Bitboard answering(const Board* board) noexcept nogil:
     return 0 if several(checkers) else checkers | between(board.king[board.turn], first(checkers))
 
 
-cdef inline bint is_safe_for_king(const Board* board, int target) noexcept nogil:
-    return not is_attacked(board, board.turn ^ 1, target, board.occupied ^ bit(board.king[board.turn]))
+cdef inline Bitboard safe_for_king(const Board* board, Bitboard targets) noexcept nogil:
+    """Only a slider can attack a target from outside the king's zone, and it sees through the king."""
+    cdef int king = board.king[board.turn], square
+    cdef Bitboard sliders = board.movers[LANCE] | board.movers[BISHOP] | board.movers[ROOK]
+    cdef Bitboard enemies = board.side[board.turn ^ 1] & geometry.king_zone[board.turn][king] & ~sliders
+    while enemies:
+        square = pop_first(&enemies)
+        targets &= ~geometry.reach[board.piece_on[square]][square]
+    enemies = board.side[board.turn ^ 1] & sliders
+    while enemies:
+        square = pop_first(&enemies)
+        if geometry.reach[board.piece_on[square]][square] & targets:
+            targets &= ~attacks(board.piece_on[square], square, board.occupied ^ bit(king))
+    return targets
 
 
 cdef inline Bitboard pawn_drop_targets(const Board* board, Bitboard targets) noexcept nogil:
     cdef int us = board.turn
-    cdef Bitboard pawns = pieces(board, us, PAWN), last_rank = geometry.far_ranks[WHITE][1]
+    cdef Bitboard pawns = pieces(board, us, PAWN), last_rank = far_ranks(WHITE, 1)
     # Adding ones to the first eight ranks carries any pawn to the last rank; subtracting then fills free files.
     cdef Bitboard free = ~((pawns & ~last_rank) + (whole_board() ^ last_rank) | pawns) & last_rank
     targets &= (free | free - (free >> 8)) & alive(us, PAWN)
@@ -90,55 +107,64 @@ cdef inline move_t* write(move_t* end, Bitboard targets, int base, int factor) n
     return end
 
 
-cdef inline move_t* write_pawn_moves(const Board* board, move_t* end, Bitboard targets, bint thorough) noexcept nogil:
-    cdef int us = board.turn, king = board.king[us]
-    cdef Bitboard held = board.now.pinned & ~(reach(0, LANCE, king) | reach(1, LANCE, king))
+cdef inline move_t* write_pawn_moves(
+    const Board* board, int us, move_t* end, Bitboard targets, bint thorough
+) noexcept nogil:
+    cdef Bitboard held = board.now.pinned & ~(reach(0, LANCE, board.king[us]) | reach(1, LANCE, board.king[us]))
     targets &= pawn_attacks(us, pieces(board, us, PAWN) & ~held)
     # The origin is the target's neighbour, so the move is a multiple of the target too.
     cdef int base = -128 if us else 128
-    end = write(end, targets & promotion_zone(us), base + PROMOTION, 129)
-    return write(end, targets & (alive(us, PAWN) if thorough else ~promotion_zone(us)), base, 129)
+    end = write(end, targets & far_ranks(us, 3), base + PROMOTION, 129)
+    return write(end, targets & (alive(us, PAWN) if thorough else ~far_ranks(us, 3)), base, 129)
 
 
 cdef inline move_t* write_piece_moves(
-    const Board* board, move_t* end, int kind, Bitboard origins, Bitboard targets, bint thorough
+    const Board* board, int us, Bitboard pinned, move_t* end, int kind, Bitboard targets, bint thorough
 ) noexcept nogil:
-    cdef int us = board.turn, origin
-    cdef Bitboard reached
+    cdef Bitboard reached, origins = pieces(board, us, kind - PROMOTED if kind >= HORSE else kind)
+    cdef int origin
+    if kind & 7 == BISHOP or kind & 7 == ROOK:
+        origins &= board.movers[KING] if kind >= HORSE else ~board.movers[KING]
     while origins:
         origin = pop_first(&origins)
         reached = attacks(piece_of(us, kind), origin, board.occupied) & targets
         if not reached:
             continue
-        if has(board.now.pinned, origin):
+        if has(pinned, origin):
             reached &= ray_through(board.king[us], origin)
-        end = write(end, reached & promoting(us, kind, origin), board_move(origin, 0) + PROMOTION, 1)
+        if reached & promoting(us, kind, origin):
+            end = write(end, reached & promoting(us, kind, origin), board_move(origin, 0) + PROMOTION, 1)
         end = write(end, reached & staying(us, kind, origin, thorough), board_move(origin, 0), 1)
     return end
 
 
-cdef inline move_t* write_board_moves(const Board* board, move_t* end, Bitboard targets, bint thorough) noexcept nogil:
-    """Of every piece but the king."""
-    cdef Bitboard ours = board.side[board.turn], crowned = board.movers[KING]
-    end = write_pawn_moves(board, end, targets, thorough)
-    end = write_piece_moves(board, end, LANCE, ours & board.movers[LANCE], targets, thorough)
-    end = write_piece_moves(board, end, KNIGHT, ours & board.movers[KNIGHT], targets, thorough)
-    end = write_piece_moves(board, end, SILVER, ours & board.movers[SILVER], targets, thorough)
-    end = write_piece_moves(board, end, GOLD, ours & board.movers[GOLD], targets, thorough)
-    end = write_piece_moves(board, end, BISHOP, ours & board.movers[BISHOP] & ~crowned, targets, thorough)
-    end = write_piece_moves(board, end, ROOK, ours & board.movers[ROOK] & ~crowned, targets, thorough)
-    end = write_piece_moves(board, end, HORSE, ours & board.movers[BISHOP] & crowned, targets, thorough)
-    return write_piece_moves(board, end, DRAGON, ours & board.movers[ROOK] & crowned, targets, thorough)
+cdef inline move_t* write_moves_of_side(
+    const Board* board, int us, Bitboard pinned, move_t* end, Bitboard targets, bint thorough
+) noexcept nogil:
+    end = write_pawn_moves(board, us, end, targets, thorough)
+    end = write_piece_moves(board, us, pinned, end, LANCE, targets, thorough)
+    end = write_piece_moves(board, us, pinned, end, KNIGHT, targets, thorough)
+    end = write_piece_moves(board, us, pinned, end, SILVER, targets, thorough)
+    end = write_piece_moves(board, us, pinned, end, GOLD, targets, thorough)
+    end = write_piece_moves(board, us, pinned, end, BISHOP, targets, thorough)
+    end = write_piece_moves(board, us, pinned, end, ROOK, targets, thorough)
+    end = write_piece_moves(board, us, pinned, end, HORSE, targets, thorough)
+    return write_piece_moves(board, us, pinned, end, DRAGON, targets, thorough)
+
+
+cdef move_t* write_board_moves(const Board* board, move_t* end, Bitboard targets, bint thorough) noexcept nogil:
+    """Of every piece but the king. The usual cases pass constants, so that each is compiled for itself."""
+    if board.now.pinned & board.side[board.turn]:
+        return write_moves_of_side(board, board.turn, board.now.pinned, end, targets, thorough)
+    if board.turn == BLACK:
+        return write_moves_of_side(board, BLACK, 0, end, targets, thorough)
+    return write_moves_of_side(board, WHITE, 0, end, targets, thorough)
 
 
 cdef inline move_t* write_king_moves(const Board* board, move_t* end, Bitboard targets) noexcept nogil:
-    cdef int king = board.king[board.turn], target
+    cdef int king = board.king[board.turn]
     targets &= around(king)
-    while targets:
-        target = pop_first(&targets)
-        end[0] = board_move(king, target)
-        end += is_safe_for_king(board, target)
-    return end
+    return write(end, safe_for_king(board, targets), board_move(king, 0), 1) if targets else end
 
 
 cdef inline move_t* write_drop_rows(move_t* end, uint64_t word, int offset, Bitboard row, int kinds) noexcept nogil:
@@ -281,7 +307,7 @@ cdef bint is_legal(const Board* board, move_t move) noexcept nogil:
     cdef Bitboard allowed = geometry.reach[piece][origin] & (vacant(board) | capturable(board))
     allowed &= promoting(us, kind, origin) if is_promotion(move) else alive(us, kind)
     if kind == KING:
-        return has(allowed, target) and is_safe_for_king(board, target)
+        return has(allowed, target) and not is_attacked(board, us ^ 1, target, board.occupied ^ bit(origin))
     return has(allowed & answering(board) & pin_line(board, origin), target)
 
 

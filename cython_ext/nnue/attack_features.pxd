@@ -9,7 +9,7 @@ from libc.stdint cimport int16_t
 from cython_ext.attack_map cimport AttackMap, add, add_movers, holds
 from cython_ext.bitboard cimport (
     Bitboard, around, bishop_attacks, bit, count, geometry, lance_attacks, pawn_attacks, pop_first, promotion_zone,
-    reach, rook_attacks, whole_board,
+    reach, rook_attacks,
 )
 from cython_ext.board cimport Board, pieces
 from cython_ext.nnue.features cimport KODACHI, KODACHI_FEATURES, KingBucket, king_buckets
@@ -20,7 +20,7 @@ from cython_ext.pieces cimport (
 
 cdef enum:
     CONTROLS = 3 * 2 * 4  # of an attacked square: its defenders, its attackers, and the least of those
-    KING_ZONE = 5 * 6  # two files to either side, three ranks ahead and two behind
+    KING_ZONE = 5 * 6  # files and ranks
     MOBILITIES = 10
 
 cdef enum:  # where each group of features begins
@@ -126,19 +126,12 @@ cdef inline void list_mobility(
         append(&features[side ^ 1], number + 4 * MOBILITIES * 4)
 
 
-cdef inline Bitboard king_zone(int side, int king) noexcept nogil:
-    cdef int rank = rank_of(seen_by(side, king)), file = file_of(king)
-    cdef Bitboard ranks = geometry.far_ranks[side][min(rank + 3, 9)] & ~geometry.far_ranks[side][max(rank - 3, 0)]
-    cdef Bitboard files = whole_board() >> 9 * max(6 - file, 0) & whole_board() << 9 * max(file - 2, 0)
-    return ranks & files & ~bit(king)
-
-
 cdef inline void list_king_zone(
     AttackFeatures* features, const Board* board, const SideAttacks* attacks, int us
 ) noexcept nogil:
     """Each attacked square near our king by its relative square, whose piece is on it, and its control."""
     cdef const KingBucket* bucket = &king_buckets[KODACHI][us][board.king[us]]
-    cdef Bitboard squares = king_zone(us, board.king[us]) & attacks[us ^ 1].all.once
+    cdef Bitboard squares = geometry.king_zone[us][board.king[us]] & attacks[us ^ 1].all.once
     cdef int square, piece, number
     while squares:
         square = pop_first(&squares)
