@@ -13,6 +13,9 @@ cdef inline int late_move_reduction(const Node* node, const Candidate* candidate
     """In whole plies. It grows with the odds against the move, and with the depth."""
     if node.depth < 2 or node.move_count == 1 or not node.worker.selective:
         return 0
+    # The odds against a mating attack are long at every sacrifice, and its reductions would add up.
+    if candidate.checks and node.board.now[-1].checks_in_a_row:
+        return 0
     return max(0, (
         tuning.LMR_BASE
         + candidate.odds * (tuning.LMR_PER_ODDS + times_log(tuning.LMR_PER_ODDS_AND_LOG_DEPTH, node.depth)) // 100

@@ -87,6 +87,13 @@ def test_it_finds_short_mates_from_games_and_they_are_real(shared_data):
             assert is_mated_within(position, line.mate - 1), position
 
 
+def test_it_follows_long_mating_attacks_through_their_sacrifices(shared_data):
+    rows = [line.split("\t") for line in (shared_data / "tsume.tsv").read_text().splitlines()]
+    problems = [Position(row[2]) for row in rows if row[0] == "game" and int(row[3]) >= 7][::2]
+    lines = [analyse(position, Limits(nodes=30_000)).lines[0] for position in problems]
+    assert sum(line.mate is not None for line in lines) >= 0.72 * len(problems)
+
+
 def test_it_does_not_take_a_defended_pawn_at_the_horizon():
     assert analyse(Position("4k4/9/4g4/4p4/9/9/9/4R4/4K4 b - 1"), Limits(depth=1)).move != Move("5h5d")
 

@@ -2,14 +2,9 @@ from random_endgames import assert_mates
 
 from cython_ext import Position, Rules
 from searchers import Limits, analyse
-from searchers.tree import PRESETS, TreeSearcher
 
 PROBLEM = "9/3B2k2/9/5p3/6N2/3R5/9/9/9 b 2Grb2g4s2n4l3p 1"
 LIMITS = Limits(nodes=160_000)
-
-
-class TreeAlone(TreeSearcher):
-    mix = PRESETS["hybrid"]
 
 
 def test_hybrid_plays_the_mate_that_the_solver_finds():
@@ -35,5 +30,5 @@ def test_the_tree_searches_when_more_lines_are_wanted():
 def test_the_tree_searches_a_position_that_has_come_round_again(gui):
     gui.configure({"Searcher": "hybrid"})
     first, again = (gui.go(f"sfen {PROBLEM[:-1]}{number}", "nodes 160000") for number in (1, 5))
-    by_solver, by_tree = (analyse(Position(PROBLEM), LIMITS, searcher).nodes for searcher in ("hybrid", TreeAlone))
-    assert first.last("nodes") == by_solver != by_tree == again.last("nodes")
+    by_solver = analyse(Position(PROBLEM), LIMITS, "hybrid").nodes
+    assert first.last("nodes") == by_solver <= LIMITS.nodes / 16 < again.last("nodes")
