@@ -260,11 +260,13 @@ def test_an_engine_that_is_dropped_ends_its_threads():
 
 def test_a_trees_mate_by_quiet_moves_shrinks_when_the_defender_leaves_its_line(launch):
     gui, watcher = launch().start(Searcher="hybrid"), MateWatcher()
-    game = "sfen 8k/9/8P/9/9/9/9/r8/K8 b - 1 moves"
+    game, announced = "sfen 8k/9/8P/9/9/9/9/r8/K8 b - 1 moves", []
     for moves in ("", " 9i9h 1a2b", " R*4c 2b3b", " 4c5c+ 3b4a"):
         game += moves
         assert watcher.complaints(checked(gui, game, "nodes 100000").lines) == []
-    assert watcher.announced == 5
+        announced.append(watcher.announced)
+    # The lengths that it finds depend on the shipped network.
+    assert all(announced) and announced == sorted(set(announced), reverse=True)
 
 
 def test_the_built_in_book_is_named_where_it_applies(launch):
