@@ -64,8 +64,12 @@ cdef inline int pop_first(Bitboard* squares) noexcept nogil:
     return square
 
 
+cdef inline Bitboard far_ranks(int side, int ranks) noexcept nogil:
+    """As in `geometry`, but a constant if its arguments are."""
+    return whole_board() // 511 * (511 ^ 511 >> ranks if side else (1 << ranks) - 1)
+
 cdef inline Bitboard promotion_zone(int side) noexcept nogil:
-    return geometry.far_ranks[side][3]
+    return far_ranks(side, 3)
 
 cdef inline Bitboard reach(int side, int kind, int square) noexcept nogil:
     return geometry.reach[piece_of(side, kind)][square]

@@ -3,8 +3,8 @@
 from libc.string cimport memcpy
 
 from cython_ext.bitboard cimport (
-    Bitboard, around, attacks, between, bit, first, geometry, has, pawn_attacks, pop_first, ray_through, reach,
-    several, whole_board,
+    Bitboard, around, attacks, between, bit, far_ranks, first, geometry, has, pawn_attacks, pop_first, promotion_zone,
+    ray_through, reach, several, whole_board,
 )
 from cython_ext.board cimport in_check, make, pieces, snipers, unmake
 from cython_ext.checks cimport find_checking_squares, is_attacked, is_contact_mate
@@ -18,11 +18,6 @@ from cython_ext.pieces cimport (
 
 # Where a piece may go
 
-cdef inline Bitboard far_ranks(int side, int ranks) noexcept nogil:
-    """As in `geometry`, but a constant if its arguments are."""
-    return whole_board() // 511 * (511 ^ 511 >> ranks if side else (1 << ranks) - 1)
-
-
 cdef inline Bitboard alive(int side, int kind) noexcept nogil:
     """The squares from which the piece could move again."""
     return ~far_ranks(side, 2 if kind == KNIGHT else 1 if kind <= LANCE else 0)
@@ -32,7 +27,7 @@ cdef inline Bitboard promoting(int side, int kind, int origin) noexcept nogil:
     if kind >= GOLD:
         return 0
     # Pawns, lances and knights never leave the zone.
-    return whole_board() if kind >= SILVER and has(far_ranks(side, 3), origin) else far_ranks(side, 3)
+    return whole_board() if kind >= SILVER and has(promotion_zone(side), origin) else promotion_zone(side)
 
 
 cdef inline Bitboard staying(int side, int kind, int origin, bint thorough) noexcept nogil:
@@ -114,8 +109,8 @@ cdef inline move_t* write_pawn_moves(
     targets &= pawn_attacks(us, pieces(board, us, PAWN) & ~held)
     # The origin is the target's neighbour, so the move is a multiple of the target too.
     cdef int base = -128 if us else 128
-    end = write(end, targets & far_ranks(us, 3), base + PROMOTION, 129)
-    return write(end, targets & (alive(us, PAWN) if thorough else ~far_ranks(us, 3)), base, 129)
+    end = write(end, targets & promotion_zone(us), base + PROMOTION, 129)
+    return write(end, targets & (alive(us, PAWN) if thorough else ~promotion_zone(us)), base, 129)
 
 
 cdef inline move_t* write_piece_moves(

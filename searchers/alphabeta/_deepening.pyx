@@ -15,7 +15,7 @@ from cython_ext.score cimport INFINITE, MATE, MATE_BOUND, MAX_EVAL, NO_SCORE, is
 from cython_ext.system cimport map_pages, unmap_pages
 from cython_ext.table cimport EXACT, LOWER, UPPER
 from searchers.alphabeta._history cimport HistoryRows, history_rows, quiet_history
-from searchers.alphabeta._reductions cimport root_move_reduction
+from searchers.alphabeta._logarithms cimport times_log
 from searchers.alphabeta._search cimport search
 from searchers.alphabeta._tt_sharing cimport TTOutbox
 from searchers.alphabeta._worker cimport MAX_DEPTH, MAX_PLY, TTData, evaluate, play, probe_tt, update_pv
@@ -54,9 +54,12 @@ cdef int root_order_score(Worker* worker, move_t move, move_t tt_move, int polic
 
 
 cdef int root_reduction(Worker* worker, const RootMove* move, int depth, int move_count) noexcept nogil:
+    """The root's moves come in the order of earlier iterations, which the odds against a move know nothing of."""
     if not worker.selective or move_count <= 2 or depth <= 2 or is_capture(&worker.board, move.pv.moves[0]):
         return 0
-    return min(depth - 2, root_move_reduction(depth, move_count, move.policy_gap))
+    cdef int reduction = times_log(times_log(tuning.LMR_ROOT_PER_LOG_PRODUCT, depth), move_count)
+    reduction += tuning.LMR_ROOT_PER_POLICY_GAP * move.policy_gap
+    return min(depth - 2, (reduction - tuning.LMR_LESS_AT_ROOT) // tuning.PLY)
 
 
 cdef int search_root_move(

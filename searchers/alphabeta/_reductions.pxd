@@ -25,12 +25,3 @@ cdef inline int late_move_reduction(const Node* node, const Candidate* candidate
         - tuning.LMR_LESS_IN_CHECK * in_check(node.board)
         - tuning.LMR_LESS_FOR_CHECK * candidate.checks
     ) // tuning.PLY)
-
-
-cdef inline int root_move_reduction(int depth, int move_count, int policy_gap) noexcept nogil:
-    """In whole plies. The root's moves come in the order of earlier iterations, which the odds know nothing of."""
-    return (
-        times_log(times_log(tuning.LMR_ROOT_PER_LOG_PRODUCT, depth), move_count)
-        + tuning.LMR_ROOT_PER_POLICY_GAP * policy_gap
-        - tuning.LMR_LESS_AT_ROOT
-    ) // tuning.PLY
