@@ -23,11 +23,11 @@ _MINO = "K5i4h K4h3h K3h2h S3i3h"
 _BOAT = "P7g7f P2g2f S3i4h K5i6h K6h7h G4i5h P5g5f P2f2e"
 FORMATIONS = {
     "Yagura": Formation(
-        "static", 3, "P7g7f S7i6h S6h7g P2g2f G6i7h S3i4h P5g5f G4i5h K5i6i P6g6f G5h6g B8h7i P2f2e B7i6h K6i7i K7i8h"
+        "static", 6, "P7g7f S7i6h S6h7g P2g2f G6i7h S3i4h P5g5f G4i5h K5i6i P6g6f G5h6g B8h7i P2f2e B7i6h K6i7i K7i8h"
     ),
-    "Snow Roof": Formation("static", 2, "P7g7f P2g2f P6g6f G6i7h S7i6h S6h6g S3i4h P2f2e B8h7g K5i6i G4i5h P5g5f"),
-    "Central House": Formation("static", 3, "P2g2f P2f2e G6i7h S3i3h P9g9f P7g7f K5i5h P3g3f"),
-    "Left Mino": Formation("static", 2, "P2g2f P7g7f S3i4h P2f2e S7i7h G4i5h K5i6h B8h7g K6h7i P5g5f K7i8h"),
+    "Snow Roof": Formation("static", 4, "P7g7f P2g2f P6g6f G6i7h S7i6h S6h6g S3i4h P2f2e B8h7g K5i6i G4i5h P5g5f"),
+    "Central House": Formation("static", 6, "P2g2f P2f2e G6i7h S3i3h P9g9f P7g7f K5i5h P3g3f"),
+    "Left Mino": Formation("static", 4, "P2g2f P7g7f S3i4h P2f2e S7i7h G4i5h K5i6h B8h7g K6h7i P5g5f K7i8h"),
     "Boat": Formation("static", 1, f"{_BOAT} S7i6h P9g9f P3g3f", against_ranging=True),
     "Static Rook Anaguma": Formation(
         "static", 2, f"{_BOAT} S4h5g B8h7g K7h8h P6g6f G5h6g L9i9h K8h9i S7i8h G6i7i", against_ranging=True
@@ -35,7 +35,9 @@ FORMATIONS = {
     "Fourth File Rook": Formation("ranging", 1, f"P7g7f P6g6f R2h6h S7i7h B8h7g {_MINO} G6i5h P1g1f S7h6g"),
     "Third File Rook": Formation("ranging", 1, f"P7g7f P6g6f R2h7h B8h7g S7i6h {_MINO} G6i5h P1g1f"),
     "Central Rook": Formation("ranging", 1, f"P7g7f P5g5f R2h5h B8h7g {_MINO} S7i6h P1g1f"),
+    "Bishop Exchange Fourth File Rook": Formation("ranging", 1, f"P7g7f R2h6h S7i8h {_MINO} S8h7g G6i5h P1g1f"),
 }
+_SWINGS = ("R2h6h", "R2h7h", "R2h5h")
 
 _LAST_PLY = 48
 # Recaptures and other forced moves. With more, the game has become another than this formation's.
@@ -43,18 +45,37 @@ _MOST_OTHER_MOVES = 4
 _START = Position().key
 
 
+def is_opening(position: Position) -> bool:
+    """Is it early in a game whose moves are known from the usual start?"""
+    if len(position.moves) >= _LAST_PLY:
+        return False
+    start = position.copy()
+    for _ in position.moves:
+        start.pop()
+    return start.key == _START
+
+
 def next_steps(position: Position, style: str, seed: int) -> list[Move]:
     """The legal moves that the side to move's formation still lacks, in its order. None once the opening is over."""
-    history = position.moves
-    if len(history) >= _LAST_PLY or not _is_from_the_start(position):
+    if not is_opening(position):
         return []
     as_black = flipped_move if position.turn == Color.WHITE else str
-    played = {as_black(str(move)) for move in history[position.turn :: 2]}
+    played = {as_black(str(move)) for move in position.moves[position.turn :: 2]}
     steps = _choose(position, style, played, random.Random(seed)).steps.split()
     if len(played - {step[1:] for step in steps}) > _MOST_OTHER_MOVES:
         return []
+    if played.isdisjoint(swing[1:] for swing in _SWINGS):
+        steps = _up_to_the_swing(steps)
     lacking = ((step[0], Move(as_black(step[1:]))) for step in steps if step[1:] not in played)
     return [move for piece, move in lacking if position.is_legal(move) and position.moved_piece(move).upper() == piece]
+
+
+def _up_to_the_swing(steps: list[str]) -> list[str]:
+    """The castle waits, as it would bar the rook's way. If the rook cannot have its own file, another will do."""
+    for number, step in enumerate(steps):
+        if step in _SWINGS:
+            return [*dict.fromkeys((*steps[: number + 1], *_SWINGS))]
+    return steps
 
 
 def _choose(position: Position, style: str, played: set[str], rng: random.Random) -> Formation:
@@ -77,10 +98,3 @@ def _choose(position: Position, style: str, played: set[str], rng: random.Random
 def _has_ranged(position: Position, side: Color) -> bool:
     rook, squares = ("r", "2b 3b 4b 5b") if side == Color.WHITE else ("R", "8h 7h 6h 5h")
     return rook in map(position.piece_at, squares.split())
-
-
-def _is_from_the_start(position: Position) -> bool:
-    start = position.copy()
-    for _ in position.moves:
-        start.pop()
-    return start.key == _START

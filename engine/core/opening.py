@@ -13,9 +13,13 @@ from searchers import Line
 
 Search = Callable[[Sequence[Move]], Line]
 
-_TRIES = 3
-# How far a step may score below the best move. The network thinks little of a ranging rook.
-_MARGIN, _MARGIN_FOR_THE_ROOK = 90, 250
+MOST_SEARCHES = 4
+"""For a move: one of all the moves, and one for each step that is tried."""
+
+# How far a step may score below the best move. The losses add up, so a style that nobody chose may cost little.
+_MARGIN_FOR_ANY, _MARGIN_FOR_A_CHOICE = 40, 90
+# The network thinks little of a ranging rook. If it was asked for, it is worth more with each move that it waits.
+_MARGIN_FOR_THE_ROOK, _MORE_FOR_EACH_MOVE, _USUAL_MOVE_OF_THE_SWING = 250, 100, 3
 
 
 def follows_style(settings: Settings, limits: GoLimits, *, has_plug_in: bool) -> bool:
@@ -33,9 +37,17 @@ def formation_line(
     steps = [move for move in next_steps(position, style, seed) if move in root_moves]
     if not steps or (best := search(skill.noticed(position, root_moves))).mate:
         return None
-    for move in steps[:_TRIES]:
+    if position.moves and best.pv[0].to_square == position.moves[-1].to_square:
+        return None  # a recapture
+    for move in steps[: MOST_SEARCHES - 1]:
         line = best if move == best.pv[0] else search([move])
-        margin = _MARGIN_FOR_THE_ROOK if position.moved_piece(move) in "Rr" else _MARGIN
-        if line.score >= best.score - margin - skill.formation_slack:
+        if line.score >= best.score - _margin(position, move, style) - skill.formation_slack:
             return line
     return None
+
+
+def _margin(position: Position, step: Move, style: str) -> int:
+    if position.moved_piece(step) not in "Rr":
+        return _MARGIN_FOR_ANY if style == "any" else _MARGIN_FOR_A_CHOICE
+    waited = len(position.moves) // 2 + 1 - _USUAL_MOVE_OF_THE_SWING if style == "ranging" else 0
+    return _MARGIN_FOR_THE_ROOK + _MORE_FOR_EACH_MOVE * max(0, min(waited, 3))

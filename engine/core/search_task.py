@@ -9,6 +9,7 @@ from functools import partial
 
 from cython_ext import Move, Position
 from engine.book import book_path
+from engine.book.formations import is_opening
 from engine.core import root
 from engine.core.answer import Answer
 from engine.core.clock import now
@@ -17,7 +18,7 @@ from engine.core.jobs import Job, Wakeup
 from engine.core.limits import GoLimits
 from engine.core.lines import in_order
 from engine.core.mates import mating_line
-from engine.core.opening import follows_style, formation_line
+from engine.core.opening import MOST_SEARCHES, follows_style, formation_line
 from engine.core.options import DEEPEST, DEFAULT_SEARCHER, FULL_STRENGTH, Settings, rules_of
 from engine.core.results import Message, Progress, Result, Statistics
 from engine.core.score_scale import ScoreScale
@@ -38,7 +39,7 @@ _STALL_SECONDS = 5.0
 # For the Engine's own work on lines and mates: no more than `stop` can wait for.
 _MOST_SPARE_NODES = 20_000
 _HURRIED_NODES = 60
-_NODES_FOR_A_STEP = 10_000
+_NODES_FOR_A_FORMATION = 40_000
 _SHARE_OF_NODES_FOR_A_MATE = 64
 # They are spent only where there is a mate, which is worth a few milliseconds on any clock.
 _LEAST_NODES_FOR_A_KNOWN_MATE, _MOST_NODES_FOR_A_KNOWN_MATE = 10_000, 500_000
@@ -87,7 +88,7 @@ class SearchTask(TimedTask):
 
     @property
     def uses_built_in_book(self) -> bool:
-        if _is_analysis(self.limits, self.settings) or self.limits.searchmoves:
+        if _is_analysis(self.limits, self.settings) or self.limits.searchmoves or not is_opening(self.position):
             return False
         return follows_style(self.settings, self.limits, has_plug_in=is_plug_in(self._state.evaluation))
 
@@ -104,17 +105,22 @@ class SearchTask(TimedTask):
             return None
         if self.position.move_number > settings["BookMoves"] or (self._budget and self._budget.is_nearly_out):
             return None
-        limits = Limits(nodes=self._spare(4 * _NODES_FOR_A_STEP) // 4, draw_score=self.scale.draw_score)
+        _, node_limit = _depth_and_nodes(self.limits, settings)
+        nodes = self._spare(min(_NODES_FOR_A_FORMATION, node_limit or _NODES_FOR_A_FORMATION))
+        limits = Limits(nodes=max(1, nodes // MOST_SEARCHES), draw_score=self.scale.draw_score)
+        searches: list[SharedState] = []
 
         def search(moves: Sequence[Move]) -> Line:
-            return state.quick_search.run(self.position, moves, state.safe_evaluation, limits)[0]
+            evaluation = state.safe_evaluation
+            return state.quick_search.run(self.position, moves, evaluation, limits, on_start=searches.append)[0]
 
         seed = settings["Seed"] or state.game_seed
         line = formation_line(self.position, self.root_moves, settings["OpeningStyle"], seed, state.skill, search)
         if not line:
             return None
         state.searched = True
-        return self.result(line.pv[0], in_order([line]))._replace(ponder=next(iter(line.pv[1:]), None))
+        statistics = self._statistics()._replace(nodes=sum(each.nodes for each in searches))
+        return Result(line.pv[0], in_order([line]), statistics, ponder=next(iter(line.pv[1:]), None))
 
     def _result_by_users_book(self) -> Result | None:
         # A book's author may have a reason not to promote.

@@ -20,6 +20,10 @@ FORMATIONS = {
     "P*8g 5a5b 5i5h 7a7b",
     "Snow Roof": "7g7f 3c3d 2g2f 4c4d 2f2e 2b3c 3i4h 3a3b 6i7h 3b4c 7i6h 4a3b 6g6f 8c8d 6h6g 7a6b 5i6i 5c5d 4i5h 6b5c "
     "4g4f 5a4a 4h4g 6a5b",
+    "Left Mino": "7g7f 8c8d 7i6h 3c3d 6h7g 7a6b 2g2f 6c6d 2f2e 6b6c 6i7h 3a3b 3i4h 7c7d 5g5f 5a4b 5i6i 8a7c 4i5h 4b3a "
+    "8h7i 8d8e 6g6f 6a5b",
+    "Bishop Exchange Fourth File Rook": "7g7f 3c3d 2g2f 8b4b 5i6h 2b8h+ 7i8h 5a6b 6h7h 3a2b 3i4h 6b7b 2f2e 2b3c 8h7g "
+    "7b8b 4i5h 7a7b 9g9f 9c9d 4g4f 4b2b",
     "Central Rook": "7g7f 3c3d 2g2f 5c5d 2f2e 8b5b 3i4h 5d5e 5i6h 2b3c 3g3f 5a6b 4h3g 6b7b 3g4f 3a4b 6h7h 7b8b 4i5h "
     "7a7b 7i6h 4b5c",
     "Fourth File Rook": "7g7f 3c3d 6g6f 8c8d 2h6h 7a6b 5i4h 5a4b 4h3h 4b3b 7i7h 5c5d 3h2h 6a5b 3i3h 8d8e 8h7g 1c1d "

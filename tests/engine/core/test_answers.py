@@ -270,5 +270,7 @@ def test_a_trees_mate_by_quiet_moves_shrinks_when_the_defender_leaves_its_line(l
 
 
 def test_the_built_in_book_is_named_where_it_applies(launch):
-    answer = launch().start(OpeningStyle="any").go("startpos", "byoyomi 300")
-    assert "info string evaluation shipped, book built-in" in answer.lines
+    handicap = "sfen lnsgkgsnl/1r7/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1"
+    for position, book in (("startpos", "built-in"), (handicap, "none")):
+        answer = launch().start(OpeningStyle="any").go(position, "byoyomi 300")
+        assert f"info string evaluation shipped, book {book}" in answer.lines
