@@ -30,6 +30,11 @@ class Searcher:
     def _check(cls, settings: Mapping[str, Any]) -> None:
         """Raises ValueError for values of its options that do not go together."""
 
+    @property
+    def _scores_by_evaluation(self) -> bool:
+        """Or are its scores win rates, of playouts or of a model?"""
+        return True
+
     def _running_hook(self) -> tuple[str, bool] | None:
         """Asked from another thread when it is late: the user's hook that it is in, and whether that seems to hang."""
         return None

@@ -110,6 +110,11 @@ def hash_parts(searcher: type[Searcher]) -> int:
     return searcher._hash_parts
 
 
+def scores_by_evaluation(searcher: Searcher | None) -> bool:
+    """Until a searcher is set up, the Engine's own search stands in for it."""
+    return searcher is None or searcher._scores_by_evaluation
+
+
 def running_hook(searcher: Searcher | None) -> tuple[str, bool] | None:
     """The name of the user's hook that it is in, and whether that seems to hang."""
     return searcher._running_hook() if searcher else None

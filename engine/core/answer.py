@@ -11,7 +11,7 @@ from engine.core.results import Result
 from engine.core.score_scale import ScoreScale
 from engine.core.state import EngineState
 from searchers import Limits, Line
-from searchers.registry import BUILT_IN
+from searchers.registry import BUILT_IN, scores_by_evaluation
 
 _QUICK_NODES = 3000
 
@@ -30,7 +30,9 @@ class Answer:
     def scale(self) -> ScoreScale:
         state = self._state
         is_built_in = state.searcher_class(self._settings) in BUILT_IN
-        return ScoreScale.of(state.evaluation, self._settings, self._position.turn, is_built_in=is_built_in)
+        # A win rate is on the GUIs' scale already. A level shows the scores of the Engine's own search.
+        by_evaluation = is_built_in and (state.skill.limited or scores_by_evaluation(state.searcher))
+        return ScoreScale.of(state.evaluation if by_evaluation else None, self._settings, self._position.turn)
 
     def progress(self, reported: Sequence[Line], nodes: int) -> tuple[Line, ...]:
         """A level's scores are wrong on purpose, so they are not shown."""

@@ -25,9 +25,9 @@ class ScoreScale(NamedTuple):
     shown_draw: int = 0
 
     @classmethod
-    def of(cls, evaluation: Evaluation, settings: Settings, side: Color, *, is_built_in: bool) -> ScoreScale:
-        """Only our networks have been fitted. A plug-in's scores, and those of other authors' networks, are theirs."""
-        is_fitted = is_built_in and isinstance(evaluation, Network)
+    def of(cls, evaluation: Evaluation | None, settings: Settings, side: Color) -> ScoreScale:
+        """`evaluation` is the one that gives the scores, if any does. Only our networks have been fitted."""
+        is_fitted = isinstance(evaluation, Network)
         draw = max(-_MOST_FOR_A_DRAW, min(settings["DrawValueWhite" if side else "DrawValueBlack"], _MOST_FOR_A_DRAW))
         return cls(SHOWN_PER_LOG_ODDS / _NETWORK_SCORE_PER_LOG_ODDS if is_fitted else 1, draw)
 

@@ -176,6 +176,10 @@ class Mix:
         return self.backup == "minimax" or (self.exploration in ("none", "even") and self.selection is None)
 
     @property
+    def _scores_by_evaluation(self) -> bool:
+        return self.leaf != "playout" and self.network is None
+
+    @property
     def _exploration(self) -> str:
         """Deepening needs certain other parts. An option that replaces one of them leaves annealed UCB1."""
         parts = (self.leaf, self.expansion, self.backup, self.selection)

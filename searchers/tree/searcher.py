@@ -52,6 +52,10 @@ class TreeSearcher(WithPolicy, Distributed):
     def _runs_model(self) -> bool:
         return self._model is not None and self._mix.network is self._model
 
+    @property
+    def _scores_by_evaluation(self) -> bool:
+        return self._mix._scores_by_evaluation
+
     def _running_hook(self) -> tuple[str, bool] | None:
         # It may be hanging in a subclass's `clear`, before there are any.
         running = [found for hooks in list(getattr(self, "_hooks", {}).values()) if (found := hooks.running_hook())]

@@ -41,6 +41,10 @@ class TdsUct(WithPolicy, Distributed):
     def _check(cls, settings: Mapping[str, Any]) -> None:
         with_settings(cls.mix, settings)
 
+    @property
+    def _scores_by_evaluation(self) -> bool:
+        return with_settings(self.mix, self.settings)._scores_by_evaluation
+
     def init(self) -> None:
         self._store: Store | None = None
         self._table: TranspositionTable | None = None

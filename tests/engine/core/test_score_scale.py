@@ -31,3 +31,20 @@ def test_a_gui_and_resign_value_get_the_shown_score_and_python_its_own(launch, e
     for margin, resigns in ((1, False), (0, True)):
         score, bestmove = shown_by(launch().start(EvalFile=evaluation, ResignValue=margin - shown))
         assert (score, bestmove == "bestmove resign") == (shown, resigns)
+
+
+@pytest.mark.parametrize(
+    ("options", "is_scaled"),
+    [
+        ({"Searcher": "uct"}, False),
+        ({"Searcher": "tds-uct"}, False),
+        ({"Searcher": "uct", "TreeLeaf": "cut-playout"}, True),
+        ({"Searcher": "uct", "SkillLevel": 5}, True),
+        ({"Searcher": "puct"}, True),
+    ],
+    ids=str,
+)
+def test_a_win_rate_is_not_scaled_again(options, is_scaled):
+    with Engine(options, USI_Hash=4) as engine:
+        line = engine.analyse(A_BISHOP_DOWN, nodes=5000).lines[0]._replace(score=1000)
+        assert (engine.shown([line])[0].score != 1000) == is_scaled
