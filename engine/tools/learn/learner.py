@@ -165,7 +165,7 @@ class Learner:
         if test.verdict == PROMOTED:
             run.stalled_since = run.core_seconds
         elif not self._settings.nodes and schedule.needs_deeper_search(self._log):
-            run.nodes, run.stalled_since = 2 * run.nodes, run.core_seconds
+            run.nodes, run.stalled_since = schedule.deeper(run.nodes), run.core_seconds
             say(f"Progress has stalled, so self-play goes on at {run.nodes} nodes a move")
         self._save()
         if test.verdict == PROMOTED:

@@ -33,6 +33,10 @@ def is_anchor_due(run: Run) -> bool:
     return promotions % _PROMOTIONS_PER_ANCHOR == 0 and bool(run.tests) and run.tests[-1].verdict == PROMOTED
 
 
+def deeper(nodes: int) -> int:
+    return min(2 * nodes, _MOST_NODES)
+
+
 def needs_deeper_search(log: Log) -> bool:
     """Has a third of all the work so far promoted nothing? Then this depth has little left to teach."""
     run = log.runs[-1]

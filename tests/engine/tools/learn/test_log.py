@@ -102,6 +102,10 @@ def test_a_long_stall_deepens_the_search(failures, earlier, deeper):
     assert schedule.needs_deeper_search(Log([Run(core_seconds=earlier), run])) == deeper
 
 
+def test_the_nodes_double_up_to_their_limit():
+    assert [*map(schedule.deeper, (1500, 6000))] == [3000, 10_000]
+
+
 def test_the_learning_rate_halves_as_the_hours_of_all_runs_grow_fourfold():
     logs = [Log([Run(core_seconds=seconds), Run(core_seconds=seconds)]) for seconds in (0, 1350, 5400, 21600)]
     assert list(map(schedule.rate_share, logs)) == [1, 1, 0.5, 0.25]
