@@ -64,7 +64,7 @@ cdef inline int policy_odds(const MovePicker* picker) noexcept nogil:
     if picker.checks_only:
         return tuning.ODDS_WITHOUT_POLICY
     cdef int outstanding = picker.max_logit - USUAL_MAX_LOGIT
-    return tuning.ODDS_PER_POLICY_GAP * policy_gap(picker) - tuning.ODDS_LESS_PER_MAX_LOGIT * outstanding >> 4
+    return (tuning.ODDS_PER_POLICY_GAP * policy_gap(picker) - tuning.ODDS_LESS_PER_MAX_LOGIT * outstanding) >> 4
 
 
 cdef inline int odds_against(const Node* node, const MovePicker* picker, const Candidate* candidate) noexcept nogil:

@@ -87,14 +87,14 @@ cdef inline int find_features(
     cdef int kind = kind_of(piece_after(board, move)), target = target_of(move), origin = origin_of(move)
     cdef int control = maps.control[target], is_attacked = control & 1, threat = threat_type(maps, kind, target)
     cdef Target seen = targets[board.turn][target]
-    cdef int piece_ahead = board.piece_on[seen.ahead] ^ KINDS * board.turn
+    cdef int piece_ahead = board.piece_on[seen.ahead] ^ (KINDS * board.turn)
     features[0] = BY_TARGET + THREAT_TYPES * control + threat
     features[1] = BY_ORIGIN + 2 * maps.control[origin] + is_attacked
     features[2] = BY_SQUARE + SQUARES * board.turn + target
     features[3] = position.their_king.start + position.their_king.relative_squares[target]
     features[4] = position.our_king.start + position.our_king.relative_squares[target]
     features[5] = position.last_move.start + position.last_move.relative_squares[target]
-    features[6] = BY_TARGET_ATTACKERS + 2 * maps.attackers[target] + (control >> 4 - is_drop(move) & 1)
+    features[6] = BY_TARGET_ATTACKERS + 2 * maps.attackers[target] + ((control >> (4 - is_drop(move))) & 1)
     features[7] = BY_SQUARE_AHEAD + 2 * (CONTROLS * piece_ahead + maps.control[seen.ahead]) + is_attacked
     features[8] = position.stages[kind] + 4 * seen.rank + 2 * (threat != 0) + is_attacked
     if is_drop(move):

@@ -10,6 +10,7 @@ from searchers.tree._priors cimport set_priors, sort_by_prior
 
 cdef enum:
     MAX_DEPTH = 100
+    MAX_FIRST_DEPTH = 4  # there is no move to play until every root move has had it
     ASPIRATION_WINDOW = 50
     RE_SEARCH_STEP = 3  # in plies
     HOPELESS = -8000  # below it, win rates are too close to 0 to tell scores apart
@@ -212,7 +213,8 @@ cdef void search_new_node(Game game, const Parts* parts, Node* node, int lines, 
         searched(edge)[0] = Searched(0, UNKNOWN)
         if parent:
             edge.value = 1 - parent.value
-    refute_others(game, parts, node, lines, searched(parent).depth if parent else parts.leaf_depth - 1)
+    cdef int depth = searched(parent).depth if parent else min(parts.leaf_depth, MAX_FIRST_DEPTH) - 1
+    refute_others(game, parts, node, lines, depth)
     node.visits, node.mean = 1, best_value(node)
 
 

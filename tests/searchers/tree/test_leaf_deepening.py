@@ -60,3 +60,11 @@ def test_with_another_leaf_the_exploration_is_annealed():
     mix = replace(HYBRID, leaf="evaluate")
     one, other = (grow(PGame(4, 20, 1), each, simulations=300) for each in (mix, replace(mix, exploration="annealed")))
     assert one == other
+
+
+def test_a_great_leaf_depth_does_not_keep_it_from_an_answer():
+    lines = [
+        analyse(Position(START), Limits(nodes=20_000), "hybrid", settings={"TreeLeafDepth": depth}).lines[0]
+        for depth in (4, 20)
+    ]
+    assert lines[0].pv == lines[1].pv and len(lines[0].pv) > 4
