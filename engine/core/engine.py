@@ -1,22 +1,19 @@
-"""The Engine. `go` is the place to start reading: it leads to `_play`, and from there to the MainThread."""
+"""The Engine. `go` is the place to start reading: it leads to `_play`, and from there to thinking.py."""
 
 from __future__ import annotations
 
 import contextlib
-import random
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from types import MappingProxyType
 from typing import Any
 
-from cython_ext import Evaluation, Move, Position, Rules
+from cython_ext import Evaluation, Move, Position, Rules, TranspositionTable
 from cython_ext.evaluator import GuardedEvaluation
-from cython_ext.table import use_part
-from engine.core import root
+from engine.core import root, thinking
 from engine.core.clock import now
 from engine.core.evaluation_faults import call_plug_in
-from engine.core.jobs import describe
 from engine.core.limits import GoLimits, go_limits
 from engine.core.mate_task import MateTask
 from engine.core.options import Options, Settings, settings_for
@@ -27,14 +24,12 @@ from engine.core.runner import TaskRunner
 from engine.core.score_scale import ScoreScale
 from engine.core.search_task import SearchTask, has_limit
 from engine.core.state import EngineState
-from engine.core.stochastic_ponder import ponder_on_every_reply
-from engine.core.task import DeadlineError, Task
+from engine.core.task import Task
 from engine.core.threads import Workers
 from engine.records.positions import parse_position
-from searchers import Limits, Line, Option, Searcher, SearchThread
-from searchers.communicator import Communicator, Distributed
+from searchers import Limits, Line, Option, Searcher
+from searchers.communicator import Communicator
 from searchers.policy import shipped_policy_fault
-from searchers.registry import BUILT_IN
 from searchers.search import SharedState, new_search
 
 
@@ -109,102 +104,13 @@ class Engine:
     def _play(self, task: SearchTask) -> Result:
         """One `go`, on the Engine's thread."""
         result, self._scale = Result(task.root_moves[0] if task.root_moves else None), lambda: task.scale
-        with self._surviving_faults(task):
-            result = self._choose_move(task)
+        with thinking.surviving_faults(self._state, task):
+            result = thinking.choose_move(self._state, task)
         # The task holds the table, which must be free to go.
         self._scale = partial(ScoreScale, *task.scale)
         task.hold_back(result)
         self._last_result = result = result._replace(errors=tuple(task.errors))
         return result
-
-    def _choose_move(self, task: SearchTask) -> Result:
-        """By the rules, the book or a search. Each wait for another thread raises DeadlineError when time is up."""
-        state, settings = self._state, task.settings
-        if result := task.result_by_rules():
-            return result
-        reminders = state.reminders.take()
-        try:
-            is_set_up = state.set_up(settings, task.wait_for_set_up)
-            task.look_for_known_mate()
-            result = task.result_by_book()
-            if reminders is not None:
-                self._tell_set_up(task, reminders)
-            if result:
-                return result
-            if not is_set_up:
-                return task.search_without_set_up()
-            state.set_up_searcher(settings, task.wait)
-            ponder_on_every_reply(task, state)
-            if result := task.result_in_a_hurry():
-                return result
-            # Like other set-up, the ranks' first start is not taken out of `movetime`. Ranks that run may have stalled.
-            on_clock = task.limits.has_clock or (state.cluster and state.cluster.running)
-            state.set_up_ranks(settings, task.wait_half_the_time if on_clock else task.wait_off_clock, restart=False)
-            self._search(task)
-        except DeadlineError:
-            self._give_up(task)
-        return task.result_of_search()
-
-    def _tell_set_up(self, task: SearchTask, reminders: list[Message]) -> None:
-        """In a game's first search: what is still wrong, and what is in use."""
-        state = self._state
-        book = state.book.path or ("built-in" if task.uses_built_in_book else "none")
-        in_use = Message("info", f"evaluation {state.evaluation_name}, book {book}")
-        for message in (*reminders, in_use):
-            state.notify(message)
-
-    def _search(self, task: SearchTask) -> None:
-        state, limits = self._state, task.searcher_limits()
-        if not (state.searcher and state.pool and state.table):
-            return
-        if task.settings["Seed"] and type(state.searcher) not in BUILT_IN:
-            # For plug-ins that use `random`. With the position mixed in, each move gets other numbers.
-            random.seed(f"{limits.seed} {task.position.sfen()}")
-        on_clock = task.limits.has_clock or task.limits.ponder
-        workers = state.pool.workers_for(state.searcher, on_clock=on_clock, alone=state.skill.limited)
-        use_part(state.table, task.table_megabytes)
-        shared = new_search(
-            task.position,
-            limits,
-            state.table,
-            state.evaluation_for_search(),
-            root_moves=task.moves_to_search(),
-            workers=workers,
-            on_lines=task.note_lines,
-            on_info=task.note_info,
-        )
-        self._think(task, state.local_or_remote_searcher(on_clock=on_clock).think, shared, workers)
-
-    def _think(
-        self, task: Task, think: Callable[[SearchThread], object], shared: SharedState, workers: Workers
-    ) -> None:
-        """Wakes the MainThread (threads.py), and waits until it has finished."""
-        state = self._state
-        assert state.pool
-        state.searched = True
-        task.attach(shared)
-        job = state.pool.main.start_thinking(think, shared, workers, task.returned.append)
-        task.wait(job)  # meanwhile it reports progress, and watches the deadline
-        if state.report_evaluation():
-            task.returned.clear()
-        elif failure := job.failure or workers.failure:
-            state.report_searcher(f"raised {failure}")
-
-    def _give_up(self, task: Task) -> None:
-        if task.shared:
-            task.shared.stop()
-        self._state.give_up_on_searcher()
-
-    @contextlib.contextmanager
-    def _surviving_faults(self, task: Task) -> Iterator[None]:
-        """A fault of our own, or memory that has run out, must not cost the game."""
-        try:
-            yield
-        except DeadlineError:
-            self._give_up(task)
-        except Exception as error:
-            self._runner.report(f"internal fault: {describe(error)}")
-            self._give_up(task)
 
     def stop(self) -> None:
         """Ends the search, if there is one. Its result follows within about 20 ms."""
@@ -273,16 +179,8 @@ class Engine:
         self._runner.start(task, self._solve, on_result, on_progress, on_message)
 
     def _solve(self, task: MateTask) -> MateResult:
-        state = self._state
-        with self._surviving_faults(task):
-            if task.position.legal_moves():
-                state.set_up(task.settings, task.wait)
-                state.set_up_searcher(task.settings, task.wait)
-                if state.searcher and state.pool and state.table:
-                    state.searcher.clear()
-                    workers = state.pool.workers_for(state.searcher, on_clock=False)
-                    shared = new_search(task.position, task.limits, state.table, state.safe_evaluation, workers=workers)
-                    self._think(task, state.searcher.think, shared, workers)
+        with thinking.surviving_faults(self._state, task):
+            thinking.solve(self._state, task)
         self._last_result = result = task.result()._replace(errors=tuple(task.errors))
         return result
 
@@ -318,23 +216,16 @@ class Engine:
 
         It waits until the searcher has returned. `on_start` gets what stops the search and sets its clock.
         """
-        state = self._state
 
-        def search(task: Task) -> None:
-            searcher = state.searcher
-            assert isinstance(searcher, Distributed) and state.pool and state.table
-            workers = state.pool.workers_for(searcher, on_clock=on_clock)
+        def begin(table: TranspositionTable, evaluation: Evaluation, workers: Workers) -> SharedState:
             shared = new_search(
-                position,
-                limits,
-                state.table,
-                state.evaluation_for_search(),
-                root_moves=root_moves,
-                workers=workers,
-                on_lines=on_lines,
+                position, limits, table, evaluation, root_moves=root_moves, workers=workers, on_lines=on_lines
             )
             on_start(shared)
-            self._think(task, lambda main: searcher.think_as_rank(main, communicator), shared, workers)
+            return shared
+
+        def search(task: Task) -> None:
+            thinking.search_as_rank(self._state, task, begin, communicator, on_clock=on_clock)
 
         task = self._run(search)
         move = next((move for move in task.returned if isinstance(move, Move)), None)
@@ -455,7 +346,7 @@ class Engine:
         """Has the Engine's thread do work that is no `go`, and waits for it."""
 
         def run(task: Task) -> Task:
-            with self._surviving_faults(task):
+            with thinking.surviving_faults(self._state, task):
                 work(task)
             return task
 

@@ -1,33 +1,28 @@
-"""What a search runs on: the table, the evaluation, the threads and the searcher, kept in step with the options."""
+"""What the Engine keeps between searches, and when it is set up again: for a new game, a new option, or a hang."""
 
 from __future__ import annotations
 
-import contextlib
-import gc
 import random
-from collections import ChainMap
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from cython_ext import Evaluation, Handcrafted, NetworkError, TranspositionTable
+from cython_ext import Evaluation, TranspositionTable
 from cython_ext.evaluator import GuardedEvaluation
 from engine.core.book import BookReader
 from engine.core.clock import NEVER, now
 from engine.core.evaluation_faults import fault_of, is_plug_in
-from engine.core.evaluations import HANDCRAFTED, SHIPPED, EvaluationSource, PlugInEvaluations
+from engine.core.evaluations import HANDCRAFTED
 from engine.core.jobs import Job, JobThread
 from engine.core.mates import Mates
 from engine.core.options import MEANING_OF_SCORES, Options, Settings
-from engine.core.policies import AnyPolicy, open_policy, policy_anywhere
+from engine.core.policies import policy_anywhere
 from engine.core.quick_search import QuickSearch
 from engine.core.ranks import Cluster, ClusterFactory, RankConfiguration
-from engine.core.reminders import Reminders
+from engine.core.resources import Resources
 from engine.core.results import Message, Notify
 from engine.core.skill import Skill
 from engine.core.task import Wait
-from engine.core.threads import ThreadPool
-from engine.system.memory import can_be_had
 from searchers import Searcher
 from searchers.communicator import Distributed
 from searchers.dfpn.searcher import MateSearcher
@@ -36,13 +31,11 @@ from searchers.registry import (
     check_settings,
     create,
     give_policy,
-    hash_parts,
     is_built_in,
     running_hook,
     runs_model,
 )
 
-_SMALL_TABLE = 16
 _RANKS_UNUSED = "Ranks has no effect with this searcher or SkillLevel"
 _MODEL_UNUSED = "the model of PolicyFile has no effect with this searcher; puct runs it"
 # A searcher that overruns is not always hung. It may only just have begun, or be waiting for a core.
@@ -50,7 +43,7 @@ _FAIR_CHANCE_SECONDS = 0.01
 _OVERDUE_SECONDS = 1.0
 
 
-class EngineState:
+class EngineState(Resources):
     """The Engine's thread calls it. Slow work goes to other threads, so that a deadline can cut any `wait` short."""
 
     def __init__(
@@ -61,37 +54,22 @@ class EngineState:
         make_cluster: ClusterFactory | None,
         plug_in_seconds: float,
     ) -> None:
-        self.evaluation: Evaluation = Handcrafted()
+        super().__init__(options, notify, wake, plug_in_seconds)
         self._handcrafted = self.evaluation
-        self._plug_ins = PlugInEvaluations(options.registry.evaluations, plug_in_seconds)
         self._guard: GuardedEvaluation | None = None
         """Of the last search, if that had a plug-in's evaluation and no fault of it has been reported."""
-        self.table: TranspositionTable | None = None
-        self.pool: ThreadPool | None = None
-        self.searcher: Searcher | None = None
-        """None until it is ready to think."""
-        self.reminders = Reminders()
         self.mates = Mates()
         self.quick_search = QuickSearch()
         self.book = BookReader(partial(self.report_lasting, "BookFile BookDir"), wake)
         self.game_seed = _new_game_seed()
         self.skill = Skill(options.values, self.game_seed)
         self.cluster: Cluster | None = None
-        self.notify = notify
-        self._options = options
-        self._wake = wake
         self._make_cluster = make_cluster
-        self._classes = ChainMap[str, type[Searcher]](options.registry.classes, {MateSearcher.name: MateSearcher})
         self._class: type[Searcher] = Searcher
         """The searcher whose code the MainThread runs."""
         self._overdue_since: float | None = None
         self._builder = JobThread("set-up", wake)
         self._building: Job | None = None
-        self._built_for: Settings = {}
-        self._evaluation_source: EvaluationSource | None = None
-        self._refused_network: dict[str, Any] = {}
-        self._policy: AnyPolicy = None
-        self._policy_file = SHIPPED
         self._games = 0
         # A search makes the table and the searcher worth clearing; forgetting the game makes them stale until they are.
         self.searched = self._table_stale = self._searcher_stale = False
@@ -144,11 +122,6 @@ class EngineState:
             self._report(fault)
         return bool(fault)
 
-    def report_lasting(self, options: str, message: Message) -> None:
-        """For a fault that lasts until one of these options is set again."""
-        self.reminders.add(options, message)
-        self.notify(message)
-
     def close(self) -> None:
         if self.cluster:
             self.cluster.close()
@@ -164,9 +137,6 @@ class EngineState:
         self.table = None
 
     # The searcher.
-
-    def searcher_class(self, settings: Settings) -> type[Searcher]:
-        return self._classes[settings["Searcher"]]
 
     def set_up_searcher(self, settings: Settings, wait: Wait) -> None:
         """`init` for a new instance, then `clear`. Afterwards `searcher` is None if it failed."""
@@ -314,91 +284,6 @@ class EngineState:
             self._built_for = {}
         self._building = None
         return True
-
-    def _build(self, settings: Settings, clear_table: bool) -> None:
-        """Everything that an option can make slow is made here, on the set-up thread."""
-        if not self.pool or len(self.pool) != settings["Threads"]:
-            self._make_threads(settings["Threads"])
-        if self._evaluation_source != (source := EvaluationSource.of(settings)):
-            self._load_evaluation(source)
-        if self._policy_file != settings["PolicyFile"]:
-            self._load_policy(settings["PolicyFile"])
-        parts = hash_parts(self.searcher_class(settings))
-        if not self.table or (self.table.megabytes, self.table.parts) != (settings["USI_Hash"], parts):
-            self._make_table(settings["USI_Hash"], parts)
-        elif clear_table:
-            self.table.clear()
-
-    def _load_evaluation(self, source: EvaluationSource) -> None:
-        try:
-            self.evaluation, self._evaluation_source = source.open(self._plug_ins), source
-        except NetworkError as error:
-            if not self._evaluation_source:
-                self._evaluation_source = source._replace(EvalFile=HANDCRAFTED, EvalDir="")
-                if source.name != SHIPPED:
-                    self._load_evaluation(source._replace(EvalFile=SHIPPED, EvalDir=""))
-            changes = [
-                each for each in zip(source._fields, source, self._evaluation_source, strict=True) if each[1] != each[2]
-            ]
-            self._refuse(*changes[0], self._plug_ins.explain(error), mended_by="EvalFile EvalDir")
-            for change in changes[1:]:
-                self._put_back(*change)
-            self._refused_network = {name: wanted for name, wanted, _ in changes}
-
-    def _load_policy(self, name: str) -> None:
-        try:
-            self._policy, self._policy_file, self.searcher = open_policy(name), name, None
-        except ValueError as error:
-            self._refuse("PolicyFile", name, self._policy_file, str(error))
-
-    def with_refused_network(self, values: Settings) -> Settings:
-        """An error may ask for `EvalArchitecture`. Setting that, or clearing it, tries the refused file again."""
-        if values.keys().isdisjoint(EvaluationSource._fields):
-            return values
-        refused, self._refused_network = self._refused_network, {}
-        name = "EvalArchitecture"
-        return {**refused, **values} if name in values and (values[name] or self._options.values[name]) else values
-
-    def _make_threads(self, count: int) -> None:
-        old, self.pool = self.pool, None
-        try:
-            self.pool = ThreadPool(count, self._wake)
-        except RuntimeError:
-            self.pool = old or ThreadPool(1, self._wake)
-            self._refuse("Threads", count, len(self.pool), f"{count} threads cannot be started")
-        if old and old is not self.pool:
-            old.close()
-
-    def _make_table(self, megabytes: int, parts: int) -> None:
-        # The old table goes first, and the searcher's share with it, so that old and new never need memory together.
-        old_size = self.table.megabytes if self.table else self._options.default("USI_Hash")
-        if self.table:
-            self.table = self.searcher = None
-            gc.collect()
-        for size in (megabytes, old_size, _SMALL_TABLE, 1):
-            with contextlib.suppress(MemoryError):
-                # The searcher takes the other parts later, when it is too late to refuse.
-                if size == 1 or can_be_had(size):
-                    self.table = TranspositionTable(size, parts)
-                    break
-        else:
-            raise MemoryError("there is no room for a table")
-        if size != megabytes:
-            self._refuse("USI_Hash", megabytes, size, f"{megabytes} MB of memory cannot be had")
-
-    def _refuse(self, name: str, wanted: object, kept: object, cause: str, mended_by: str = "") -> None:
-        """Puts an option back to the value that is really in use, unless the client has moved on to another."""
-        error = Message("error", f"{cause}; {name} stays {'<empty>' if kept == '' else kept}")
-        self.report_lasting(f"{name} {mended_by}", error)
-        self._put_back(name, wanted, kept)
-
-    def _put_back(self, name: str, wanted: object, kept: object) -> None:
-        self._built_for = {}
-        if self._options.values[name] == wanted:
-            self._options.values[name] = kept
-
-    def _report(self, error: str) -> None:
-        self.notify(Message("error", error))
 
 
 def _new_game_seed() -> int:

@@ -68,7 +68,7 @@ def test_analyse_gives_data_and_prints_nothing(engine, capfd):
 )
 def test_only_a_short_search_by_alphabeta_keeps_to_a_part_of_the_table(monkeypatch, options, limits, megabytes):
     parts = []
-    monkeypatch.setattr("engine.core.engine.use_part", lambda _, part: parts.append(part))
+    monkeypatch.setattr("engine.core.thinking.use_part", lambda _, part: parts.append(part))
     with small_engine(OpeningStyle="none", **options) as engine:
         engine.analyse(Position(), depth=1, **limits)
     assert parts == [megabytes]
