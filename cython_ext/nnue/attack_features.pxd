@@ -6,15 +6,15 @@
 
 from libc.stdint cimport int16_t
 
-from cython_ext.attack_map cimport AttackMap, add, add_movers, holds
+from cython_ext.attack_map cimport AttackMap, LeastAttackers, add, holds, minor_attacks
 from cython_ext.bitboard cimport (
-    Bitboard, around, bishop_attacks, bit, count, geometry, lance_attacks, pawn_attacks, pop_first, promotion_zone,
-    reach, rook_attacks,
+    Bitboard, around, bishop_attacks, bit, count, geometry, lance_attacks, pop_first, promotion_zone, reach,
+    rook_attacks,
 )
 from cython_ext.board cimport Board, pieces
 from cython_ext.nnue.features cimport KODACHI, KODACHI_FEATURES, KingBucket, king_buckets
 from cython_ext.pieces cimport (
-    BISHOP, DRAGON, GOLD, KNIGHT, LANCE, NO_SQUARE, PAWN, PROMOTED, ROOK, SILVER, file_of, hand_count, kind_of,
+    BISHOP, DRAGON, GOLD, KNIGHT, LANCE, NO_SQUARE, PROMOTED, ROOK, SILVER, file_of, hand_count, kind_of,
     rank_of, seen_by, side_of,
 )
 
@@ -62,15 +62,9 @@ cdef inline void add_majors(
 
 
 cdef inline void find_attacks(SideAttacks* attacks, const Board* board, int side) noexcept nogil:
-    """From the least piece up."""
-    cdef Bitboard by_pawns = pawn_attacks(side, pieces(board, side, PAWN))
-    cdef AttackMap found = AttackMap(by_pawns, 0)
-    add_movers(&found, board, side, LANCE)
-    add_movers(&found, board, side, KNIGHT)
-    cdef Bitboard by_small = found.once
-    add_movers(&found, board, side, SILVER)
-    add_movers(&found, board, side, GOLD)
-    attacks.least[0], attacks.least[1] = by_small & ~by_pawns | ~found.once, ~by_small
+    cdef LeastAttackers least
+    cdef AttackMap found = minor_attacks(&least, board, side)
+    attacks.least[0], attacks.least[1] = least.by_small & ~least.by_pawns | ~least.by_minors, ~least.by_small
     attacks.majors = 0
     add_majors(attacks, &found, board, side, BISHOP)
     add_majors(attacks, &found, board, side, ROOK)

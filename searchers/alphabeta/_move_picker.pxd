@@ -10,7 +10,7 @@ from cython_ext.exchange cimport capture_value, see_ge
 from cython_ext.movegen cimport captures, checks, evasions, is_legal, quiets
 from cython_ext.pieces cimport MAX_MOVES, NO_MOVE, is_promotion, kind_of, move_t, origin_of, target_of
 from searchers.alphabeta._history cimport History, HistoryRows, capture_history, quiet_history
-from searchers.policy cimport PositionFeatures, find_position_features, holds, logit_of
+from searchers.policy cimport PositionFeatures, find_logits, find_position_features, holds
 
 cdef enum Stage:
     TT_MOVE
@@ -122,13 +122,13 @@ cdef inline void score_evasions(
 cdef inline void score_quiets(MovePicker* picker, HistoryRows* rows, const Board* board) noexcept nogil:
     cdef PositionFeatures position
     cdef int i, score, logit, piece, max_logit = INT_MIN, count = quiets(board, picker.moves, False)
-    cdef const int8_t* policy = picker.policy
     cdef move_t move
     find_position_features(&position, board)
+    find_logits(picker.policy, &position, board, picker.moves, count, picker.logits)
     for i in range(count):
         move = picker.moves[i]
         piece = piece_after(board, move)
-        logit = picker.logits[i] = logit_of(policy, &position, board, move)
+        logit = picker.logits[i]
         max_logit = max(max_logit, logit)
         score = tuning.CHECK_BONUS * holds(&position.maps.checking[kind_of(piece)], target_of(move))
         set_score(picker, i, score + tuning.SCORE_PER_LOGIT * logit + quiet_history(rows, piece, move))

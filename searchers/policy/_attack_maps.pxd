@@ -3,11 +3,11 @@
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from cython_ext.attack_map cimport AttackMap, add, add_movers, holds
+from cython_ext.attack_map cimport AttackMap, LeastAttackers, add, add_movers, holds, minor_attacks
 from cython_ext.bitboard cimport (
     Bitboard, around, bishop_attacks, bit, count, lance_attacks, pawn_attacks, pop_first, reach, rook_attacks,
 )
-from cython_ext.board cimport Board, pieces
+from cython_ext.board cimport Board
 from cython_ext.checks cimport find_checking_squares
 from cython_ext.pieces cimport (
     BISHOP, DRAGON, GOLD, HORSE, KINDS, KING, KNIGHT, LANCE, NO_SQUARE, ORIGINS, PAWN, PROMOTED, ROOK, SILVER,
@@ -31,9 +31,7 @@ cdef struct AttackMaps:
 
 cdef struct SideAttacks:
     AttackMap all
-    Bitboard by_pawns
-    Bitboard by_small  # pawns, lances and knights
-    Bitboard by_minors  # those and the generals
+    LeastAttackers least
     Bitboard by_bishops
     Bitboard by_rooks
 
@@ -48,15 +46,7 @@ cdef inline Bitboard add_majors(AttackMap* attack_map, const Board* board, int s
 
 
 cdef inline void find_attacks(SideAttacks* attacks, const Board* board, int side) noexcept nogil:
-    """From the least piece up."""
-    attacks.by_pawns = pawn_attacks(side, pieces(board, side, PAWN))
-    cdef AttackMap found = AttackMap(attacks.by_pawns, 0)
-    add_movers(&found, board, side, LANCE)
-    add_movers(&found, board, side, KNIGHT)
-    attacks.by_small = found.once
-    add_movers(&found, board, side, SILVER)
-    add_movers(&found, board, side, GOLD)
-    attacks.by_minors = found.once
+    cdef AttackMap found = minor_attacks(&attacks.least, board, side)
     add_movers(&found, board, side, KING)
     attacks.by_bishops = add_majors(&found, board, side, BISHOP)
     attacks.by_rooks = add_majors(&found, board, side, ROOK)
@@ -70,17 +60,17 @@ cdef inline uint64_t spread(const Bitboard* squares, int eighth) noexcept nogil:
 
 
 cdef inline void find_control(AttackMaps* maps, const SideAttacks* ours, const SideAttacks* theirs) noexcept nogil:
-    cdef Bitboard by_generals = theirs.by_minors & ~theirs.by_small
-    cdef Bitboard least_is_odd = by_generals | theirs.by_pawns
+    cdef Bitboard by_generals = theirs.least.by_minors & ~theirs.least.by_small
+    cdef Bitboard least_is_odd = by_generals | theirs.least.by_pawns
     cdef uint64_t row
     cdef int at
     for at in range(ORIGINS // 8):
-        row = spread(&theirs.all.once, at) + 2 * spread(&theirs.all.twice, at) + 4 * spread(&theirs.by_pawns, at)
+        row = spread(&theirs.all.once, at) + 2 * spread(&theirs.all.twice, at) + 4 * spread(&theirs.least.by_pawns, at)
         row += 8 * spread(&ours.all.once, at) + 16 * spread(&ours.all.twice, at)
         memcpy(&maps.control[8 * at], &row, 8)
         row = spread(&theirs.by_bishops, at) + 2 * spread(&theirs.by_rooks, at)
-        row += 4 * spread(&ours.by_bishops, at) + 8 * spread(&ours.by_rooks, at) + 16 * spread(&ours.by_pawns, at)
-        row += 32 * spread(&least_is_odd, at) + 64 * spread(&theirs.by_small, at)
+        row += 4 * spread(&ours.by_bishops, at) + 8 * spread(&ours.by_rooks, at) + 16 * spread(&ours.least.by_pawns, at)
+        row += 32 * spread(&least_is_odd, at) + 64 * spread(&theirs.least.by_small, at)
         memcpy(&maps.attackers[8 * at], &row, 8)
 
 
@@ -124,7 +114,7 @@ cdef inline void find_attack_maps(AttackMaps* maps, const Board* board) noexcept
     find_attacks(&ours, board, us)
     find_attacks(&theirs, board, them)
     find_control(maps, &ours, &theirs)
-    cdef Bitboard unsafe = theirs.by_pawns | theirs.all.once & ~ours.all.once
+    cdef Bitboard unsafe = theirs.least.by_pawns | theirs.all.once & ~ours.all.once
     maps.has_loose_piece = board.side[us] & ~board.movers[PAWN] & unsafe != 0
     maps.pressure[0] = pressure_on(board.king[them], &ours.all)
     maps.pressure[1] = pressure_on(board.king[us], &theirs.all)

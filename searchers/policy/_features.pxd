@@ -57,6 +57,17 @@ cdef struct PositionFeatures:  # what all the moves of one position have in comm
     Anchor last_move
     int stages[KINDS]  # the start of the weights within a row
 
+cdef struct TargetFeatures:  # what all the moves to one square have in common
+    int square
+    int control
+    int by_square
+    int by_their_king
+    int by_our_king
+    int by_last_move
+    int by_attackers
+    int by_square_ahead
+    int within_stage
+
 
 cdef inline Anchor anchor_at(const Board* board, int square, int start, int variant) noexcept nogil:
     return Anchor(&relative_squares[board.turn][square][0], start + variant * RELATIVE_SQUARES)
@@ -79,26 +90,52 @@ cdef inline int row_of(const Board* board, move_t move) noexcept nogil:
     return ROW * (kind_of(piece_after(board, move)) + KINDS * (is_drop(move) | is_promotion(move)))
 
 
+cdef inline TargetFeatures target_features(
+    const PositionFeatures* position, const Board* board, int square
+) noexcept nogil:
+    cdef const AttackMaps* maps = &position.maps
+    cdef Target seen = targets[board.turn][square]
+    cdef int is_attacked = maps.control[square] & 1, piece_ahead = board.piece_on[seen.ahead] ^ (KINDS * board.turn)
+    return TargetFeatures(
+        square=square,
+        control=maps.control[square],
+        by_square=BY_SQUARE + SQUARES * board.turn + square,
+        by_their_king=position.their_king.start + position.their_king.relative_squares[square],
+        by_our_king=position.our_king.start + position.our_king.relative_squares[square],
+        by_last_move=position.last_move.start + position.last_move.relative_squares[square],
+        by_attackers=BY_TARGET_ATTACKERS + 2 * maps.attackers[square],
+        by_square_ahead=BY_SQUARE_AHEAD + 2 * (CONTROLS * piece_ahead + maps.control[seen.ahead]) + is_attacked,
+        within_stage=4 * seen.rank + is_attacked,
+    )
+
+
+cdef inline void find_shared_features(
+    const PositionFeatures* position, const TargetFeatures* target, int kind, int origin_control, bint drops,
+    int* features
+) noexcept nogil:
+    """Those that a drop has too."""
+    cdef int threat = threat_type(&position.maps, kind, target.square)
+    features[0] = BY_TARGET + THREAT_TYPES * target.control + threat
+    features[1] = BY_ORIGIN + 2 * origin_control + (target.control & 1)
+    features[2] = target.by_square
+    features[3] = target.by_their_king
+    features[4] = target.by_our_king
+    features[5] = target.by_last_move
+    features[6] = target.by_attackers + ((target.control >> (4 - drops)) & 1)
+    features[7] = target.by_square_ahead
+    features[8] = position.stages[kind] + target.within_stage + 2 * (threat != 0)
+
+
 cdef inline int find_features(
     const PositionFeatures* position, const Board* board, move_t move, int* features
 ) noexcept nogil:
     """Writes the move's places in its row, and returns how many."""
     cdef const AttackMaps* maps = &position.maps
-    cdef int kind = kind_of(piece_after(board, move)), target = target_of(move), origin = origin_of(move)
-    cdef int control = maps.control[target], is_attacked = control & 1, threat = threat_type(maps, kind, target)
-    cdef Target seen = targets[board.turn][target]
-    cdef int piece_ahead = board.piece_on[seen.ahead] ^ (KINDS * board.turn)
-    features[0] = BY_TARGET + THREAT_TYPES * control + threat
-    features[1] = BY_ORIGIN + 2 * maps.control[origin] + is_attacked
-    features[2] = BY_SQUARE + SQUARES * board.turn + target
-    features[3] = position.their_king.start + position.their_king.relative_squares[target]
-    features[4] = position.our_king.start + position.our_king.relative_squares[target]
-    features[5] = position.last_move.start + position.last_move.relative_squares[target]
-    features[6] = BY_TARGET_ATTACKERS + 2 * maps.attackers[target] + ((control >> (4 - is_drop(move))) & 1)
-    features[7] = BY_SQUARE_AHEAD + 2 * (CONTROLS * piece_ahead + maps.control[seen.ahead]) + is_attacked
-    features[8] = position.stages[kind] + 4 * seen.rank + 2 * (threat != 0) + is_attacked
+    cdef TargetFeatures target = target_features(position, board, target_of(move))
+    cdef int kind = kind_of(piece_after(board, move)), origin = origin_of(move)
+    find_shared_features(position, &target, kind, maps.control[origin], is_drop(move), features)
     if is_drop(move):
         return DROP_FEATURES
     features[9] = BY_ORIGIN_ATTACKERS + 2 * maps.attackers[origin] + (maps.control[origin] >> 3 & 1)
-    features[10] = BY_DIRECTION + 9 * (SQUARES * board.turn + origin) + geometry.direction[origin][target]
+    features[10] = BY_DIRECTION + 9 * (SQUARES * board.turn + origin) + geometry.direction[origin][target.square]
     return FEATURES
