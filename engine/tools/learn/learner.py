@@ -8,6 +8,8 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +20,7 @@ from engine.tools.learn.folder import Folder
 from engine.tools.learn.log import ANCHOR, GATE, MEASURED, OPEN, PROMOTED, REJECTED, Log, Test, digest
 from engine.tools.learn.online import OnlineTrainer
 from engine.tools.learn.plot import plot
-from engine.tools.learn.replay import ReplayBuffer
+from engine.tools.learn.replay import ReplayBuffer, is_quick
 from engine.tools.learning import gate
 from engine.tools.learning.dataset import Dataset
 from engine.tools.learning.games import Poll, game_pairs, self_play_games
@@ -58,7 +60,7 @@ class Learner:
         self._run.nodes = max(self._run.nodes, settings.nodes or 0)
         self._replay = ReplayBuffer(folder.path, settings.window_bytes, settings.pool, _complain)
         self._trainer = OnlineTrainer(folder.best, folder.checkpoint, settings.device, _complain)
-        self._unsaved: deque[Game] = deque()
+        self._unsaved = {quick: deque[Game]() for quick in (False, True)}
         self._saved_at = time.monotonic()
         self._may_play = threading.Event()
         self._tally_lock = threading.Lock()
@@ -66,6 +68,10 @@ class Learner:
     @property
     def _nodes(self) -> int:
         return self._settings.nodes or self._run.nodes
+
+    @property
+    def _self_play_nodes(self) -> int:
+        return self._settings.nodes or schedule.self_play_nodes(self._run.nodes)
 
     def learn(self) -> None:
         """Until the deadline."""
@@ -84,7 +90,7 @@ class Learner:
     def _next_test(self) -> Test:
         folder, tests = self._folder, self._run.tests
         if not tests or tests[-1].verdict != OPEN:
-            # A test's games are learned from, so they are as deep as the others.
+            # A test's games are learned from too, and show what positions are worth in careful play.
             nodes = max(gate.NODES, self._nodes)
             if schedule.is_anchor_due(self._run):
                 test = Test(kind=ANCHOR, nodes=2 * nodes)
@@ -98,7 +104,7 @@ class Learner:
 
     def _make_candidate(self) -> None:
         due, began = schedule.next_gate_at(self._log, self._settings.test_seconds), self._run.core_seconds
-        with bar(f"Self-play at {self._nodes} nodes", due - began) as show:
+        with bar(f"Self-play at {self._self_play_nodes} nodes", due - began) as show:
 
             def show_progress() -> None:
                 show(self._run.core_seconds - began, f"{self._replay.fresh_positions:,} fresh positions")
@@ -108,10 +114,11 @@ class Learner:
 
     def _play_round(self, due: float, show_progress: Callable[[], object]) -> bool:
         """Self-play, and then training while it goes on. Returns whether it has written a candidate."""
-        settings, replay = self._settings, self._replay
+        settings, replay, nodes = self._settings, self._replay, self._self_play_nodes
         # A target looks only a few plies ahead, and the rest comes from the player's scores. So what the results teach
         # reaches the opening one step for each new player, and waiting for promotions would take hours for each.
-        games = self_play_games(self._trainer.latest(), self._nodes, settings.threads, secrets.token_hex(), self._keep)
+        keep = partial(self._keep, quick=nodes < self._nodes)
+        games = self_play_games(self._trainer.latest(), nodes, settings.threads, secrets.token_hex(), keep)
         with self._playing(games) as poll:
             while True:
                 poll()
@@ -126,10 +133,10 @@ class Learner:
     def _train(self, and_export: bool) -> bool:
         """One round. Returns whether it has written a candidate."""
         fresh, older = self._replay.sample(2 * self._settings.round_positions, _REUSE)
-        dataset = Dataset(fresh + older, warn)
-        loss = self._trainer.train(dataset, self._tick, schedule.rate_share(self._log))
+        quick, full = (Dataset([*choose(is_quick, fresh + older)], warn) for choose in (filter, filterfalse))
+        loss = self._trainer.train(quick, full, self._tick, schedule.rate_share(self._log))
         if and_export := and_export and loss is not None:
-            self._trainer.export(self._folder.candidate, dataset)
+            self._trainer.export(self._folder.candidate, max(quick, full, key=lambda dataset: dataset.games))
         self._replay.mark_trained(fresh)
         self._replay.refresh()
         if loss is not None:
@@ -166,7 +173,7 @@ class Learner:
             run.stalled_since = run.core_seconds
         elif not self._settings.nodes and schedule.needs_deeper_search(self._log):
             run.nodes, run.stalled_since = schedule.deeper(run.nodes), run.core_seconds
-            say(f"Progress has stalled, so self-play goes on at {run.nodes} nodes a move")
+            say(f"Progress has stalled, so the line goes on at {run.nodes} nodes a move")
         self._save()
         if test.verdict == PROMOTED:
             self._folder.candidate.replace(self._folder.best)
@@ -180,9 +187,9 @@ class Learner:
             finally:
                 self._may_play.set()  # a thread that waits could not end
 
-    def _keep(self, games: list[Game]) -> bool:
+    def _keep(self, games: list[Game], *, quick: bool = False) -> bool:
         """The playing threads call it after each game."""
-        self._unsaved.extend(games)
+        self._unsaved[quick].extend(games)
         self._may_play.wait()
         return True
 
@@ -214,9 +221,10 @@ class Learner:
         say("Resumed")
 
     def _save(self) -> None:
-        games = [self._unsaved.popleft() for _ in range(len(self._unsaved))]
-        self._replay.add(games)
-        self._run.positions += sum(game.length for game in games)
+        for quick, unsaved in self._unsaved.items():
+            games = [unsaved.popleft() for _ in range(len(unsaved))]
+            self._replay.add(games, quick=quick)
+            self._run.positions += sum(game.length for game in games)
         with self._tally_lock:
             self._log.write(self._folder.log)
         self._saved_at = time.monotonic()

@@ -45,7 +45,7 @@ class Run:
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     core_seconds: int = 0
     positions: int = 0
-    nodes: int = 0  # of a move in self-play
+    nodes: int = 0  # of a move, as far as the line has got; self-play may use fewer
     stalled_since: int = 0  # the core-seconds at its last promotion or change of `nodes`
     tests: list[Test] = field(default_factory=list)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import torch
@@ -12,15 +12,17 @@ import torch
 from cython_ext import Evaluation
 from cython_ext.nnue.files import read_weights
 from cython_ext.nnue.network import Network
-from engine.tools.learning.dataset import Dataset
+from engine.tools.learning.dataset import Batch, Dataset
 from engine.tools.learning.hyperparameters import Hyperparameters
 from engine.tools.learning.records import DataError, Warn
-from engine.tools.learning.trainer import Trainer, export
+from engine.tools.learning.trainer import Offsets, Trainer, export
 
 SETTINGS = Hyperparameters(learning_rate=0.0003, weight_decay=0.3)
 AVERAGED_STEPS = 1000
 """The average (Polyak and Juditsky, 1992) cancels the steps' noise, as the decay of the rate does in `train`."""
 
+# Quick games teach the values of careless play. Their own offsets to these few parameters take up the difference.
+_OFFSET_PARAMETERS = ("by_kind", "by_region", "output")
 _STEPS_PER_AVERAGING = 8
 _WARM_UP_STEPS = 50
 
@@ -33,29 +35,49 @@ class OnlineTrainer:
         self._trainer = Trainer(SETTINGS._replace(width=weights[0]), device)
         self._trainer.model.inherit(*weights)
         self._average = copy.deepcopy(self._trainer.model)
+        self._quick_offsets = {
+            name: torch.zeros_like(self._trainer.model.get_parameter(name), requires_grad=True)
+            for name in _OFFSET_PARAMETERS
+        }
+        self._offset_optimiser = torch.optim.Adam(self._quick_offsets.values(), fused=True)
         try:
             if saved := self._trainer.resume(checkpoint, self._run):
                 self._average.load_state_dict(saved["average"])
                 self._steps = saved["steps"]
+                for name, offset in saved.get("quick_offsets", {}).items():
+                    self._quick_offsets[name].detach().copy_(offset)
         except DataError as error:
             on_error(f"{error}; training goes on from {best.name}")
 
-    def train(self, dataset: Dataset, on_step: Callable[[], object], rate_share: float = 1) -> float | None:
-        """One pass, and then a checkpoint. Returns the mean loss, if there was anything to learn."""
+    def train(self, quick: Dataset, full: Dataset, on_step: Callable[[], object], rate_share: float) -> float | None:
+        """One pass over both kinds of game, and a checkpoint. Returns the mean loss, if there was anything to learn."""
         total, count = 0.0, 0
-        for batch, _ in self._trainer.batches(dataset, held_out=False, seed=random.getrandbits(31)):
+        for batch, offsets in self._batches(quick, full):
             self._steps += 1
             size = len(batch.chances)
             # The last batch may be tiny, and Adam would take a whole step on it.
             share = rate_share * min(1, self._steps / _WARM_UP_STEPS) * size / SETTINGS.batch_size
-            total += self._trainer.step(batch, share).item() * size
+            total += self._trainer.step(batch, share, offsets).item() * size
+            self._step_offsets(share)
             count += size
             # The first steps all count, so that even a tiny round makes a new candidate.
             if self._steps % _STEPS_PER_AVERAGING == 0 or self._steps < _STEPS_PER_AVERAGING:
                 self._update_average()
             on_step()
-        self._trainer.save(self._checkpoint, self._run, average=self._average.state_dict(), steps=self._steps)
+        more = {"average": self._average.state_dict(), "steps": self._steps, "quick_offsets": self._quick_offsets}
+        self._trainer.save(self._checkpoint, self._run, **more)
         return total / count if count else None
+
+    def _batches(self, quick: Dataset, full: Dataset) -> Iterator[tuple[Batch, Offsets]]:
+        for dataset, offsets in ((quick, self._quick_offsets), (full, {})):
+            for batch, _ in self._trainer.batches(dataset, held_out=False, seed=random.getrandbits(31)):
+                yield batch, offsets
+
+    def _step_offsets(self, rate_share: float) -> None:
+        """After a batch of full games they have no gradient, and stay."""
+        self._offset_optimiser.param_groups[0]["lr"] = SETTINGS.learning_rate * rate_share
+        self._offset_optimiser.step()
+        self._offset_optimiser.zero_grad()
 
     @torch.no_grad()
     def _update_average(self) -> None:
@@ -65,8 +87,8 @@ class OnlineTrainer:
             mean.lerp_(part, weight)
 
     def latest(self) -> Evaluation:
-        """The weights as they are now, not averaged."""
-        return Network(*self._trainer.model.integers())
+        """The average as it is now."""
+        return Network(*self._average.integers())
 
     def export(self, network: Path, dataset: Dataset) -> None:
         export(self._average, network, dataset)

@@ -18,8 +18,9 @@ from engine.tools.learning.records import Game, Warn, file_of_games
 
 BYTES_PER_POSITION = 4
 
-_NAME = re.compile(r"\d{13}-([0-9a-f]{8})\.kgames")
+_NAME = re.compile(r"\d{13}(-quick)?-([0-9a-f]{8})\.kgames")
 _FRESH, _TRAINED = "fresh", "games"
+_ROUNDS_PER_FULL_REPLAY = 8
 
 
 def _sizes(*folders: Path) -> dict[Path, int]:
@@ -45,6 +46,11 @@ def _first(paths: Iterable[Path], sizes: dict[Path, int], total: float) -> list[
     return taken
 
 
+def is_quick(path: Path) -> bool:
+    """Were its games played at fewer nodes than the line has reached?"""
+    return "-quick-" in path.name
+
+
 def _is_whole(path: Path, content: bytes) -> bool:
     return path.stem.endswith(f"{zlib.crc32(content):08x}")
 
@@ -61,10 +67,11 @@ class ReplayBuffer:
         self._checked(_sizes(self._fresh, self._trained))
         self.refresh()
 
-    def add(self, games: Sequence[Game]) -> None:
+    def add(self, games: Sequence[Game], *, quick: bool = False) -> None:
         if games:
             content = file_of_games(games)
-            write_atomically(self._fresh / f"{time.time_ns() // 10**6:013}-{zlib.crc32(content):08x}.kgames", content)
+            name = f"{time.time_ns() // 10**6:013}{'-quick' * quick}-{zlib.crc32(content):08x}.kgames"
+            write_atomically(self._fresh / name, content)
             self.fresh_positions += len(content) // BYTES_PER_POSITION
 
     def refresh(self) -> None:
@@ -80,7 +87,10 @@ class ReplayBuffer:
         sizes = _sizes(self._fresh)
         fresh = _first(sizes, sizes, positions * BYTES_PER_POSITION)
         wanted, sizes = reuse * sum(sizes[path] for path in fresh), _sizes(self._trained)
-        older = _first(random.sample(list(sizes), len(sizes)), sizes, wanted)
+        shuffled = random.sample(list(sizes), len(sizes))
+        # Full games come first, or the many quick ones would drown them. Only some, or a few would be learned by heart.
+        full = [path for path in shuffled if not is_quick(path)]
+        older = _first(dict.fromkeys(full[: len(full) // _ROUNDS_PER_FULL_REPLAY] + shuffled), sizes, wanted)
         return self._checked(fresh), self._checked(older)
 
     def mark_trained(self, fresh: Iterable[Path]) -> None:

@@ -7,10 +7,13 @@ from __future__ import annotations
 
 import math
 
+from engine.tools.learn.folder import FIRST_NODES
 from engine.tools.learn.log import PROMOTED, REJECTED, Log, Run
+from engine.tools.learning import gate
 
 _PROMOTIONS_PER_ANCHOR = 3
 _MOST_NODES = 10_000
+_QUICK_GAMES_FOR_A_FULL_ONE = 5
 _FAILURES_IN_A_STALL = 3
 _SHORTEST_STALL = 40 * 60
 _SECONDS_AT_THE_FULL_RATE = 45 * 60
@@ -33,8 +36,13 @@ def is_anchor_due(run: Run) -> bool:
     return promotions % _PROMOTIONS_PER_ANCHOR == 0 and bool(run.tests) and run.tests[-1].verdict == PROMOTED
 
 
+def self_play_nodes(nodes: int) -> int:
+    """Of a line that has reached `nodes`. The positions of one game err alike, so many quick games teach the most."""
+    return max(FIRST_NODES, nodes // _QUICK_GAMES_FOR_A_FULL_ONE)
+
+
 def deeper(nodes: int) -> int:
-    return min(2 * nodes, _MOST_NODES)
+    return min(2 * max(nodes, gate.NODES), _MOST_NODES)
 
 
 def needs_deeper_search(log: Log) -> bool:

@@ -6,9 +6,10 @@ import io
 import math
 import statistics
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import torch
@@ -21,6 +22,10 @@ from engine.tools.learning.hyperparameters import Hyperparameters
 from engine.tools.learning.model import Model, with_rows
 from engine.tools.learning.records import DataError
 
+Offsets = Mapping[str, Tensor]
+"""Added to the model's parameters of those names, for one batch."""
+
+_NO_OFFSETS: Offsets = MappingProxyType({})
 _CHECKPOINT_MAGIC = "kodachi checkpoint"
 _CHECKPOINT_VERSION = 2
 _BATCHES_AHEAD = 4
@@ -50,16 +55,18 @@ class Trainer:
                 waiting.append(loader.submit(lambda: next(batches, None)))
                 yield batch
 
-    def _loss(self, batch: Batch) -> Tensor:
+    def _loss(self, batch: Batch, offsets: Offsets = _NO_OFFSETS) -> Tensor:
         *matrix, chances, results = (torch.from_numpy(array).to(self._device) for array in batch)
         target = torch.lerp(chances, (results + 1) / 2, self._settings.result_weight)
-        return torch.nn.functional.mse_loss(torch.sigmoid(self.model(*matrix)), target)
+        moved = {name: self.model.get_parameter(name) + offset for name, offset in offsets.items()}
+        logits = torch.func.functional_call(self.model, moved, tuple(matrix))
+        return torch.nn.functional.mse_loss(torch.sigmoid(logits), target)
 
-    def step(self, batch: Batch, rate_share: float) -> Tensor:
+    def step(self, batch: Batch, rate_share: float, offsets: Offsets = _NO_OFFSETS) -> Tensor:
         """Learn at that share of the learning rate. Returns the batch's loss."""
         for group in self._optimiser.param_groups:
             group["lr"] = self._settings.learning_rate * rate_share
-        loss = self._loss(batch)
+        loss = self._loss(batch, offsets)
         self._optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         self._optimiser.step()

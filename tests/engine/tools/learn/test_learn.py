@@ -18,6 +18,7 @@ from engine.tools import learn
 from engine.tools.learn.folder import Folder, read_shipped_log
 from engine.tools.learn.log import OPEN, PROMOTED, Log, Run, digest, read_log
 from engine.tools.learn.log import Test as Result
+from engine.tools.learn.replay import is_quick
 from engine.tools.learning.records import read_records
 
 # At idle priority a test would starve on a busy machine. The small batches make a small run learn.
@@ -31,7 +32,7 @@ online.SETTINGS = online.SETTINGS._replace(batch_size=256, learning_rate=0.003)
 gate.NODES, gate.SPRT = 20, gate.Sprt(0, 60)
 sys.exit(cli.main(["learn", *sys.argv[1:]]))
 """
-SMALL = ["--positions", "20000", "--test-minutes", "0.05", "--nodes", "20", "--games", "400", "--threads", "2"]
+SMALL = ["--positions", "20000", "--test-minutes", "0.05", "--games", "400", "--threads", "2"]
 
 
 def ignorant_network(seed):
@@ -53,9 +54,9 @@ def start(shipped, tmp_path):
     pytest.importorskip("torch")
     with contextlib.ExitStack() as stack:
 
-        def start(*flags, prefix=()):
+        def start(*flags, prefix=(), nodes=("--nodes", "20")):
             source = f"import pathlib, cython_ext.nnue.files as f; f.SHIPPED = pathlib.Path({str(shipped)!r})\n{START}"
-            command = [*prefix, sys.executable, "-B", "-c", source, tmp_path / "run", *SMALL, *flags]
+            command = [*prefix, sys.executable, "-B", "-c", source, tmp_path / "run", *SMALL, *nodes, *flags]
             pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
             learner = stack.enter_context(subprocess.Popen(command, cwd=CHECKOUT, text=True, **pipes))
             stack.callback(learner.kill)
@@ -99,6 +100,16 @@ def test_deeper_nodes_are_kept_and_the_gate_plays_at_them(start, tmp_path):
     assert "at 130 nodes" in read_until(learner, "against best.knet")
     assert not kill(learner)
     assert read_log(Folder(tmp_path / "run").log).runs[-1].nodes == 130
+
+
+def test_a_deep_line_tests_at_its_nodes_and_plays_quick_games_between(start, shipped, tmp_path):
+    Log([Run(nodes=1000)]).write(shipped.with_suffix(".jsonl"))
+    learner = start("--minutes", "4", "--games", "2", nodes=())
+    assert "at 1000 nodes" in read_until(learner, "against best.knet")
+    assert not kill(learner)
+    paths = (tmp_path / "run").rglob("*.kgames")
+    full = [record for path in paths if not is_quick(path) for record in read_records(path, pytest.fail)]
+    assert len(full) <= 2 and any(map(is_quick, (tmp_path / "run").rglob("*.kgames")))
 
 
 def test_it_goes_on_after_kills(start, tmp_path):

@@ -103,7 +103,11 @@ def test_a_long_stall_deepens_the_search(failures, earlier, deeper):
 
 
 def test_the_nodes_double_up_to_their_limit():
-    assert [*map(schedule.deeper, (1500, 6000))] == [3000, 10_000]
+    assert [*map(schedule.deeper, (120, 1500, 6000))] == [1200, 3000, 10_000]
+
+
+def test_self_play_is_quicker_once_the_line_has_deepened():
+    assert [*map(schedule.self_play_nodes, (120, 1200, 10_000))] == [120, 240, 2000]
 
 
 def test_the_learning_rate_halves_as_the_hours_of_all_runs_grow_fourfold():

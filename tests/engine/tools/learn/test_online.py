@@ -8,11 +8,27 @@ from engine.tools.learning.records import GameWriter
 
 online = pytest.importorskip("engine.tools.learn.online")
 
+NO_GAMES = Dataset([], pytest.fail)
 
-def test_the_latest_network_starts_as_the_best_and_follows_training_across_a_restart(tmp_path):
+
+@pytest.fixture
+def dataset(tmp_path):
     with GameWriter(tmp_path / "games", pytest.fail) as writer:
         self_play(writer, Handcrafted(), 3000, 20, 1, "latest", lambda: None)
-    dataset = Dataset([tmp_path / "games"], pytest.fail)
+    return Dataset([tmp_path / "games"], pytest.fail)
+
+
+def test_only_quick_games_move_their_offsets_and_a_restart_keeps_them(dataset, tmp_path):
+    def offsets_after(quick, full):
+        online.OnlineTrainer(SHIPPED, tmp_path / "checkpoint", "cpu", pytest.fail).train(quick, full, lambda: None, 1)
+        return online.torch.load(tmp_path / "checkpoint")["quick_offsets"]["output"].tolist()
+
+    assert not any(offsets_after(NO_GAMES, dataset))
+    assert any(moved := offsets_after(dataset, NO_GAMES))
+    assert offsets_after(NO_GAMES, dataset) == moved
+
+
+def test_the_latest_network_starts_as_the_best_and_follows_training_across_a_restart(dataset, tmp_path):
     positions = [Position(), *dataset.sample_positions()[:50]]
 
     def scores(network):
@@ -23,5 +39,5 @@ def test_the_latest_network_starts_as_the_best_and_follows_training_across_a_res
 
     first = trainer()
     assert scores(first.latest()) == scores(load_network())
-    first.train(dataset, lambda: None, rate_share=1000)
+    first.train(NO_GAMES, dataset, lambda: None, rate_share=1000)
     assert scores(trainer().latest()) == scores(first.latest()) != scores(load_network())

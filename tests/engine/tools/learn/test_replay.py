@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from engine.tools.learn.replay import ReplayBuffer
+from engine.tools.learn.replay import ReplayBuffer, is_quick
 from engine.tools.learning.records import Game, read_records
 
 
@@ -77,6 +77,25 @@ def test_learners_that_pool_each_other_learn_each_game_once(tmp_path):
             games += games_in(fresh)
             buffer.mark_trained(fresh)
     assert learned == [played, played]
+
+
+def test_an_eighth_of_the_full_games_is_reused_before_any_quick_one(tmp_path):
+    buffer = buffer_in(tmp_path)
+    for number in range(100):
+        buffer.add([Game("", random.Random(number).randbytes(976), 0)], quick=True)
+    add(buffer, 24)
+    buffer.mark_trained(buffer.sample(10**6, 0)[0])
+    add(buffer, 20)
+    older = buffer.sample(10**6, 1)[1]
+    assert len(older) == 20 and not any(map(is_quick, older[:3])) and any(map(is_quick, older))
+
+
+def test_quick_games_stay_known_in_a_pool(tmp_path):
+    theirs, games = buffer_in(tmp_path / "theirs"), [Game("", bytes(8), result) for result in (0, 1)]
+    theirs.add(games[:1], quick=True)
+    theirs.add(games[1:])
+    fresh, _ = buffer_in(tmp_path / "ours", pool=[tmp_path / "theirs"]).sample(10**6, 0)
+    assert [(is_quick(path), games_in([path])) for path in fresh] == [(True, {games[0]}), (False, {games[1]})]
 
 
 def test_a_file_that_is_still_being_copied_is_pooled_later(tmp_path):
