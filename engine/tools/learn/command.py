@@ -39,7 +39,7 @@ def main(arguments: Sequence[str]) -> int:
     action("--ship", action="store_true", help="make best.knet this Kodachi's own network, and keep the log beside it")
     add("--pool", type=Path, nargs="+", default=[], metavar="FOLDER", help="also learn from these learners' games")
     add("--start-from", type=Path, metavar="NET", help="a new folder's first network, in place of the shipped one")
-    add("--nodes", type=number(int, 1, 10**6), metavar="N", help="of a move in all games; by default, from the log")
+    add("--nodes", type=number(int, 1, 10**6), metavar="N", help="of a move in self-play; by default, from the log")
     for flag, kind, default, meaning in (
         ("--threads", number(int, 1, 1024), CORES, "cores to use"),
         ("--window", number(int, 1, 10**6), 200, "MB of the newest games to keep; a MB is 250,000 positions"),

@@ -6,10 +6,9 @@ import contextlib
 import secrets
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +19,7 @@ from engine.tools.learn.folder import Folder
 from engine.tools.learn.log import ANCHOR, GATE, MEASURED, OPEN, PROMOTED, REJECTED, Log, Test, digest
 from engine.tools.learn.online import OnlineTrainer
 from engine.tools.learn.plot import plot
-from engine.tools.learn.replay import ReplayBuffer, is_quick
+from engine.tools.learn.replay import ReplayBuffer, quick_and_full
 from engine.tools.learning import gate
 from engine.tools.learning.dataset import Dataset
 from engine.tools.learning.games import Poll, game_pairs, self_play_games
@@ -60,7 +59,7 @@ class Learner:
         self._run.nodes = max(self._run.nodes, settings.nodes or 0)
         self._replay = ReplayBuffer(folder.path, settings.window_bytes, settings.pool, _complain)
         self._trainer = OnlineTrainer(folder.best, folder.checkpoint, settings.device, _complain)
-        self._unsaved = {quick: deque[Game]() for quick in (False, True)}
+        self._unsaved = defaultdict[int, deque[Game]](deque)  # by the nodes a move
         self._saved_at = time.monotonic()
         self._may_play = threading.Event()
         self._tally_lock = threading.Lock()
@@ -117,7 +116,7 @@ class Learner:
         settings, replay, nodes = self._settings, self._replay, self._self_play_nodes
         # A target looks only a few plies ahead, and the rest comes from the player's scores. So what the results teach
         # reaches the opening one step for each new player, and waiting for promotions would take hours for each.
-        keep = partial(self._keep, quick=nodes < self._nodes)
+        keep = partial(self._keep, nodes=nodes)
         games = self_play_games(self._trainer.latest(), nodes, settings.threads, secrets.token_hex(), keep)
         with self._playing(games) as poll:
             while True:
@@ -132,8 +131,8 @@ class Learner:
 
     def _train(self, and_export: bool) -> bool:
         """One round. Returns whether it has written a candidate."""
-        fresh, older = self._replay.sample(2 * self._settings.round_positions, _REUSE)
-        quick, full = (Dataset([*choose(is_quick, fresh + older)], warn) for choose in (filter, filterfalse))
+        fresh, older = self._replay.sample(2 * self._settings.round_positions, _REUSE, self._nodes)
+        quick, full = (Dataset(paths, warn) for paths in quick_and_full(fresh + older, self._nodes))
         loss = self._trainer.train(quick, full, self._tick, schedule.rate_share(self._log))
         if and_export := and_export and loss is not None:
             self._trainer.export(self._folder.candidate, max(quick, full, key=lambda dataset: dataset.games))
@@ -152,7 +151,7 @@ class Learner:
         def add(as_black: Game, as_white: Game) -> bool:
             with self._tally_lock:
                 test.add(as_black, as_white)
-            return self._keep([as_black, as_white]) and goes_on()
+            return self._keep([as_black, as_white], test.nodes) and goes_on()
 
         if goes_on():
             candidate, opponent = map(load_network, self._folder.players(test))
@@ -187,9 +186,9 @@ class Learner:
             finally:
                 self._may_play.set()  # a thread that waits could not end
 
-    def _keep(self, games: list[Game], *, quick: bool = False) -> bool:
+    def _keep(self, games: list[Game], nodes: int) -> bool:
         """The playing threads call it after each game."""
-        self._unsaved[quick].extend(games)
+        self._unsaved[nodes].extend(games)
         self._may_play.wait()
         return True
 
@@ -221,9 +220,9 @@ class Learner:
         say("Resumed")
 
     def _save(self) -> None:
-        for quick, unsaved in self._unsaved.items():
+        for nodes, unsaved in self._unsaved.copy().items():
             games = [unsaved.popleft() for _ in range(len(unsaved))]
-            self._replay.add(games, quick=quick)
+            self._replay.add(games, nodes)
             self._run.positions += sum(game.length for game in games)
         with self._tally_lock:
             self._log.write(self._folder.log)

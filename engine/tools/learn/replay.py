@@ -1,7 +1,7 @@
 """The replay buffer: the newest games, on disk, within a size.
 
-A file is written once, whole, and is named by its time and its CRC-32. So names are unique across machines, they sort
-by age, and damage shows. Files wait in `fresh` until they have been trained on, and then move to `games`.
+A file is written once, whole, and is named by its time, its nodes a move and its CRC-32. So names are unique across
+machines, they sort by age, and damage shows. Files wait in `fresh` until they are trained on, and then move to `games`.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from engine.tools.learning.records import Game, Warn, file_of_games
 
 BYTES_PER_POSITION = 4
 
-_NAME = re.compile(r"\d{13}(-quick)?-([0-9a-f]{8})\.kgames")
+_NAME = re.compile(r"\d{13}(?:-(?P<nodes>\d{1,9}))?-[0-9a-f]{8}\.kgames")
 _FRESH, _TRAINED = "fresh", "games"
 _ROUNDS_PER_FULL_REPLAY = 8
 
@@ -46,9 +46,15 @@ def _first(paths: Iterable[Path], sizes: dict[Path, int], total: float) -> list[
     return taken
 
 
-def is_quick(path: Path) -> bool:
-    """Were its games played at fewer nodes than the line has reached?"""
-    return "-quick-" in path.name
+def quick_and_full(paths: Sequence[Path], nodes: int) -> tuple[list[Path], list[Path]]:
+    """A quick game had under half of those nodes a move. A file whose name does not say counts as full."""
+    is_quick = {path: 2 * (_nodes_of(path) or nodes) < nodes for path in paths}
+    return [path for path in paths if is_quick[path]], [path for path in paths if not is_quick[path]]
+
+
+def _nodes_of(path: Path) -> int | None:
+    name = _NAME.fullmatch(path.name)
+    return int(name["nodes"]) if name and name["nodes"] else None
 
 
 def _is_whole(path: Path, content: bytes) -> bool:
@@ -67,10 +73,10 @@ class ReplayBuffer:
         self._checked(_sizes(self._fresh, self._trained))
         self.refresh()
 
-    def add(self, games: Sequence[Game], *, quick: bool = False) -> None:
+    def add(self, games: Sequence[Game], nodes: int) -> None:
         if games:
             content = file_of_games(games)
-            name = f"{time.time_ns() // 10**6:013}{'-quick' * quick}-{zlib.crc32(content):08x}.kgames"
+            name = f"{time.time_ns() // 10**6:013}-{nodes}-{zlib.crc32(content):08x}.kgames"
             write_atomically(self._fresh / name, content)
             self.fresh_positions += len(content) // BYTES_PER_POSITION
 
@@ -82,14 +88,14 @@ class ReplayBuffer:
             path.unlink()
         self.fresh_positions = sum(_sizes(self._fresh).values()) // BYTES_PER_POSITION
 
-    def sample(self, positions: int, reuse: float) -> tuple[list[Path], list[Path]]:
+    def sample(self, positions: int, reuse: float, nodes: int) -> tuple[list[Path], list[Path]]:
         """Fresh files that hold about that many positions, and `reuse` times as much of older ones, at random."""
         sizes = _sizes(self._fresh)
         fresh = _first(sizes, sizes, positions * BYTES_PER_POSITION)
         wanted, sizes = reuse * sum(sizes[path] for path in fresh), _sizes(self._trained)
         shuffled = random.sample(list(sizes), len(sizes))
         # Full games come first, or the many quick ones would drown them. Only some, or a few would be learned by heart.
-        full = [path for path in shuffled if not is_quick(path)]
+        _, full = quick_and_full(shuffled, nodes)
         older = _first(dict.fromkeys(full[: len(full) // _ROUNDS_PER_FULL_REPLAY] + shuffled), sizes, wanted)
         return self._checked(fresh), self._checked(older)
 
