@@ -24,9 +24,9 @@ def choose(book: Book, sfen: str, root_moves: Sequence[Move], settings: Mapping[
     if int(move_number) > settings["BookMoves"] < MOST_BOOK_MOVES:
         return []
     allowed = set(map(str, root_moves))
-    entries = _merged(_entries(book, sfen), allowed)
+    entries = _merged(entries_at(book, sfen), allowed)
     if not entries and settings["FlippedBook"]:
-        entries = _merged(map(_flipped_entry, _entries(book, _flipped_sfen(sfen))), allowed)
+        entries = _merged(map(_flipped_entry, entries_at(book, _flipped_sfen(sfen))), allowed)
     entries.sort(key=lambda entry: (-entry.score, -entry.frequency, entry.move))
     # Books keep refuted lines too. Below this score, a search has better chances.
     least = settings["BookEvalBlackLimit" if turn == "b" else "BookEvalWhiteLimit"]
@@ -36,14 +36,14 @@ def choose(book: Book, sfen: str, root_moves: Sequence[Move], settings: Mapping[
     rng = random.Random(f"{settings['Seed']} {sfen}" if settings["Seed"] else None)
     chosen = _sample(entries, settings["BookEvalDiff"], least, rng)
     entries.sort(key=lambda entry: entry is not chosen)
-    return [_line(sfen, entry) for entry in entries[: settings["MultiPV"]]]
+    return [line_of(sfen, entry) for entry in entries[: settings["MultiPV"]]]
 
 
 def _is_shallow(best: BookMove, limit: int) -> bool:
     return best.depth is not None and max(0, best.depth) < limit
 
 
-def _entries(book: Book, sfen: str) -> list[BookMove]:
+def entries_at(book: Book, sfen: str) -> list[BookMove]:
     key = parse_key(f"sfen {sfen}".encode())
     return book.entries(key) if key else []
 
@@ -68,7 +68,7 @@ def _sample(ranked: list[BookMove], margin: int, least: int, rng: random.Random)
     return rng.choices(wanted, [entry.frequency or 1 for entry in wanted])[0] if margin else wanted[0]
 
 
-def _line(sfen: str, entry: BookMove) -> Line:
+def line_of(sfen: str, entry: BookMove) -> Line:
     position = Position(sfen)
     position.push(entry.move)
     if entry.ponder in map(str, position.legal_moves()):

@@ -38,6 +38,9 @@ FORMATIONS = {
     "Bishop Exchange Fourth File Rook": Formation("ranging", 1, f"P7g7f R2h6h S7i8h {_MINO} S8h7g G6i5h P1g1f"),
 }
 _SWINGS = ("R2h6h", "R2h7h", "R2h5h")
+# They come first once the opponent's rook pawn is on 8e. Then P6g6f closes the diagonal, so that the guard stays.
+_GUARDS_OF_THE_EIGHTH_FILE = ("B8h7g", "S8h7g")
+_SHARE_OF_RANGING_ROOKS = 1 / 6
 
 _LAST_PLY = 48
 # Recaptures and other forced moves. With more, the game has become another than this formation's.
@@ -55,19 +58,54 @@ def is_opening(position: Position) -> bool:
     return start.key == _START
 
 
+def style_of_the_game(position: Position, style: str, seed: int) -> str:
+    """For `any` the seed decides, unless the side to move has shown its style already."""
+    if style != "any":
+        return style
+    played = _played(position)
+    if _has_swung(played):
+        return "ranging"
+    return "ranging" if "2g2f" not in played and random.Random(seed).random() < _SHARE_OF_RANGING_ROOKS else "static"
+
+
 def next_steps(position: Position, style: str, seed: int) -> list[Move]:
-    """The legal moves that the side to move's formation still lacks, in its order. None once the opening is over."""
-    if not is_opening(position):
+    """The legal moves that the side to move's formation still lacks, in its order. None during a fight."""
+    if not is_opening(position) or _is_under_attack(position):
         return []
-    as_black = flipped_move if position.turn == Color.WHITE else str
-    played = {as_black(str(move)) for move in position.moves[position.turn :: 2]}
-    steps = _choose(position, style, played, random.Random(seed)).steps.split()
+    played, style = _played(position), style_of_the_game(position, style, seed)
+    steps = _choose(position, style, played, random.Random(f"{seed} formation")).steps.split()
     if len(played - {step[1:] for step in steps}) > _MOST_OTHER_MOVES:
         return []
-    if played.isdisjoint(swing[1:] for swing in _SWINGS):
+    if not _has_swung(played):
         steps = _up_to_the_swing(steps)
-    lacking = ((step[0], Move(as_black(step[1:]))) for step in steps if step[1:] not in played)
+    if style == "ranging" and _enemy_at(position, "8e") == "P":
+        answer = _GUARDS_OF_THE_EIGHTH_FILE if _has_swung(played) else (*_GUARDS_OF_THE_EIGHTH_FILE, "P6g6f")
+        steps = [*dict.fromkeys((*answer, *steps))]
+    lacking = ((step[0], Move(_for_mover(position, step[1:]))) for step in steps if step[1:] not in played)
     return [move for piece, move in lacking if position.is_legal(move) and position.moved_piece(move).upper() == piece]
+
+
+def _for_mover(position: Position, squares: str) -> str:
+    """A move or a square, from Black's view to that of the side to move, or back."""
+    return flipped_move(squares) if position.turn == Color.WHITE else squares
+
+
+def _played(position: Position) -> set[str]:
+    return {_for_mover(position, str(move)) for move in position.moves[position.turn :: 2]}
+
+
+def _has_swung(played: set[str]) -> bool:
+    return any(swing[1:] in played for swing in _SWINGS)
+
+
+def _enemy_at(position: Position, square: str) -> str | None:
+    """The kind of the opponent's piece on a square as Black sees it."""
+    piece = position.piece_at(_for_mover(position, square))
+    return piece.upper() if piece and piece.isupper() == (position.turn == Color.WHITE) else None
+
+
+def _is_under_attack(position: Position) -> bool:
+    return any(_enemy_at(position, file + rank) for file in "123456789" for rank in "fghi")
 
 
 def _up_to_the_swing(steps: list[str]) -> list[str]:
@@ -81,11 +119,9 @@ def _up_to_the_swing(steps: list[str]) -> list[str]:
 def _choose(position: Position, style: str, played: set[str], rng: random.Random) -> Formation:
     """The one that fits the moves so far best. Among equals the seed decides, and alike on every move."""
     lots = {formation: rng.expovariate(formation.weight) for formation in FORMATIONS.values()}
-    faces_ranging = _has_ranged(position, Color(1 - position.turn))
+    faces_ranging = any(_enemy_at(position, file + "b") == "R" for file in "2345")
     open_to_it = (
-        formation
-        for formation in lots
-        if style in ("any", formation.style) and (faces_ranging or not formation.against_ranging)
+        formation for formation in lots if formation.style == style and (faces_ranging or not formation.against_ranging)
     )
 
     def fit(formation: Formation) -> tuple[int, bool, float]:
@@ -93,8 +129,3 @@ def _choose(position: Position, style: str, played: set[str], rng: random.Random
         return made, formation.against_ranging, -lots[formation]
 
     return max(open_to_it, key=fit)
-
-
-def _has_ranged(position: Position, side: Color) -> bool:
-    rook, squares = ("r", "2b 3b 4b 5b") if side == Color.WHITE else ("R", "8h 7h 6h 5h")
-    return rook in map(position.piece_at, squares.split())

@@ -51,9 +51,7 @@ class Answer:
             lines = self._true_lines(self._root_moves, limits._replace(multipv=self._settings["MultiPV"]), move)
             # Like the nodes, the depth tells how far the level has looked.
             lines = [line._replace(depth=own_line.depth) for line in lines]
-        resigns = (
-            self.scale.shown(lines[0].score) <= -max(1, self._settings["ResignValue"]) and lines[0].bound != "lower"
-        )
+        resigns = self.scale.is_hopeless(lines[0], self._settings)
         if lines[0].bound != "exact" and state.runs_built_in and state.evaluation is state.safe_evaluation:
             # Some clients cannot read a bound in the last line. With the table as it is, a whole line is cheap.
             whole = state.quick_search.run(self._position, [move], state.evaluation, limits, table=state.ready_table)

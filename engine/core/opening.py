@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from cython_ext import Move, Position
-from engine.book.formations import next_steps
+from engine.book.formations import next_steps, style_of_the_game
+from engine.book.joseki import joseki_line
 from engine.core.limits import GoLimits
 from engine.core.options import DEFAULT_SEARCHER, Settings
 from engine.core.skill import Skill
@@ -28,6 +29,13 @@ def follows_style(settings: Settings, limits: GoLimits, *, has_plug_in: bool) ->
         return False
     is_usual_game = limits.has_clock and not depth and settings["Searcher"] == DEFAULT_SEARCHER and not has_plug_in
     return is_usual_game or style != "any"
+
+
+def known_line(position: Position, root_moves: list[Move], style: str, seed: int, skill: Skill) -> Line | None:
+    """From the joseki, which are all of static rooks. A level does not know them, and builds its castle."""
+    if skill.limited or style_of_the_game(position, style, seed) != "static":
+        return None
+    return joseki_line(position, root_moves, seed)
 
 
 def formation_line(

@@ -14,6 +14,7 @@ from searchers import Line
 SHOWN_PER_LOG_ODDS = 600
 # Fitted to the results of games by examples/benchmarks/score_scale.py.
 _NETWORK_SCORE_PER_LOG_ODDS = 400
+NETWORK_FACTOR = SHOWN_PER_LOG_ODDS / _NETWORK_SCORE_PER_LOG_ODDS
 # Short of the scores that are only codes.
 _MOST_FOR_A_DRAW = 26_000
 
@@ -29,7 +30,7 @@ class ScoreScale(NamedTuple):
         """`evaluation` is the one that gives the scores, if any does. Only our networks have been fitted."""
         is_fitted = isinstance(evaluation, Network)
         draw = max(-_MOST_FOR_A_DRAW, min(settings["DrawValueWhite" if side else "DrawValueBlack"], _MOST_FOR_A_DRAW))
-        return cls(SHOWN_PER_LOG_ODDS / _NETWORK_SCORE_PER_LOG_ODDS if is_fitted else 1, draw)
+        return cls(NETWORK_FACTOR if is_fitted else 1, draw)
 
     @property
     def draw_score(self) -> int:
@@ -43,6 +44,10 @@ class ScoreScale(NamedTuple):
         if abs(score) >= DECISIVE:
             return score
         return max(-DECISIVE, min(round(score * self.factor), DECISIVE))
+
+    def is_hopeless(self, line: Line, settings: Settings) -> bool:
+        """Does `ResignValue` give the game up?"""
+        return self.shown(line.score) <= -max(1, int(settings["ResignValue"])) and line.bound != "lower"
 
     def shown_lines(self, lines: Iterable[Line]) -> tuple[Line, ...]:
         return tuple(line._replace(score=self.shown(line.score)) for line in lines)

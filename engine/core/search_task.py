@@ -18,10 +18,10 @@ from engine.core.jobs import Job, Wakeup
 from engine.core.limits import GoLimits
 from engine.core.lines import in_order
 from engine.core.mates import mating_line
-from engine.core.opening import MOST_SEARCHES, follows_style, formation_line
+from engine.core.opening import MOST_SEARCHES, follows_style, formation_line, known_line
 from engine.core.options import DEEPEST, DEFAULT_SEARCHER, FULL_STRENGTH, Settings, rules_of
 from engine.core.results import Message, Progress, Result, Statistics
-from engine.core.score_scale import ScoreScale
+from engine.core.score_scale import NETWORK_FACTOR, ScoreScale
 from engine.core.state import EngineState
 from engine.core.task import DeadlineError, Task
 from engine.core.timed_task import TimedTask
@@ -76,7 +76,8 @@ class SearchTask(TimedTask):
         self._reported: tuple[Line, ...] = ()
         self._shown: tuple[Line, ...] = ()
         self._infos: deque[str] = deque(maxlen=_MOST_INFOS_A_REPORT)
-        self._unattended = self._is_from_users_book = False
+        self._unattended = False
+        self._scale_of_book: ScoreScale | None = None
         self._last_advance = (0, self._began)
 
     def expect_no_stop(self) -> None:
@@ -97,9 +98,9 @@ class SearchTask(TimedTask):
             return None
         if self._answer.known_mate and self._answer.known_mate.score > 0:
             return None
-        return self._result_by_users_book() if book_path(self.settings) else self._result_by_formation()
+        return self._result_by_users_book() if book_path(self.settings) else self._result_by_built_in_book()
 
-    def _result_by_formation(self) -> Result | None:
+    def _result_by_built_in_book(self) -> Result | None:
         state, settings = self._state, self.settings
         if not self.uses_built_in_book:
             return None
@@ -107,18 +108,22 @@ class SearchTask(TimedTask):
             return None
         _, node_limit = _depth_and_nodes(self.limits, settings)
         nodes = self._spare(min(_NODES_FOR_A_FORMATION, node_limit or _NODES_FOR_A_FORMATION))
-        limits = Limits(nodes=max(1, nodes // MOST_SEARCHES), draw_score=self.scale.draw_score)
+        scale = ScoreScale.of(state.safe_evaluation, settings, self.position.turn)
+        limits = Limits(nodes=max(1, nodes // MOST_SEARCHES), draw_score=scale.draw_score)
         searches: list[SharedState] = []
 
         def search(moves: Sequence[Move]) -> Line:
             evaluation = state.safe_evaluation
             return state.quick_search.run(self.position, moves, evaluation, limits, on_start=searches.append)[0]
 
-        seed = settings["Seed"] or state.game_seed
-        line = formation_line(self.position, self.root_moves, settings["OpeningStyle"], seed, state.skill, search)
-        if not line:
+        question = self.position, self.root_moves, settings["OpeningStyle"], settings["Seed"] or state.game_seed
+        if line := known_line(*question, state.skill):
+            scale = ScoreScale(NETWORK_FACTOR)
+        else:
+            line = formation_line(*question, state.skill, search)
+        if not line or scale.is_hopeless(line, settings):
             return None
-        state.searched = True
+        state.searched, self._scale_of_book = True, scale
         statistics = self._statistics()._replace(nodes=sum(each.nodes for each in searches))
         return Result(line.pv[0], in_order([line]), statistics, ponder=next(iter(line.pv[1:]), None))
 
@@ -128,7 +133,7 @@ class SearchTask(TimedTask):
         if not (lines := self._state.book.probe(self.settings, self.position, moves, self.wait_half_the_time)):
             return None
         move, ponder, *_ = *lines[0].pv, None
-        self._is_from_users_book = True
+        self._scale_of_book = ScoreScale()
         return self.result(move, in_order(sorted(lines, key=lambda line: -line.score)))._replace(ponder=ponder)
 
     def look_for_known_mate(self) -> None:
@@ -200,7 +205,7 @@ class SearchTask(TimedTask):
 
     @property
     def scale(self) -> ScoreScale:
-        return ScoreScale() if self._is_from_users_book else self._answer.scale
+        return self._scale_of_book or self._answer.scale
 
     def result_by_rules(self) -> Result | None:
         if self.position.can_declare() and not self.limits.searchmoves:

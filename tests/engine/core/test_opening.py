@@ -7,9 +7,12 @@ from support import bestmoves
 
 from cython_ext import Position
 from engine import Engine
-from engine.book.formations import FORMATIONS, next_steps
+from engine.book.formations import FORMATIONS, next_steps, style_of_the_game
+from engine.book.joseki import DOUBLE_STATIC_ROOK, joseki_line
 from engine.core.results import Result
 from engine.core.search_task import SearchTask
+from engine.records import read_records
+from engine.tools.book.db_file import read_db
 
 CLOCK = {"btime": 0, "wtime": 0, "byoyomi": 60_000}
 BISHOPS_IN_HAND = "lnsgkgsnl/1r7/ppppppppp/9/9/9/PPPPPPPPP/7R1/LNSGKGSNL b Bb 1"
@@ -18,7 +21,7 @@ BISHOPS_IN_HAND = "lnsgkgsnl/1r7/ppppppppp/9/9/9/PPPPPPPPP/7R1/LNSGKGSNL b Bb 1"
 def is_by_book(position="", options=None, **limits):
     with Engine(options, USI_Hash=1, NodesLimit=500) as engine, patch.object(SearchTask, "result_of_search") as search:
         search.return_value = Result(None)
-        engine.analyse(position or Position(), **limits)
+        assert not engine.analyse(position or Position(), **limits).errors
         return not search.called
 
 
@@ -91,7 +94,66 @@ def test_the_castle_waits_for_the_rook():
 
 def test_a_step_counts_its_nodes_and_keeps_to_their_limit():
     with Engine(USI_Hash=1) as engine:
-        assert 100 < engine.analyse(Position(), nodes=1000, **CLOCK).nodes <= 1000
+        assert 100 < engine.analyse(after("7g7f 9c9d"), nodes=1000, **CLOCK).nodes <= 1000
+
+
+@pytest.mark.parametrize(("moves", "guard"), [("2g2f 3c3d 2f2e", "2b3c"), ("7g7f 8c8d 6g6f 8d8e", "8h7g")])
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_the_rook_pawn_is_met_before_the_swing(moves, guard, seed):
+    with Engine(USI_Hash=1, OpeningStyle="ranging", Seed=seed) as engine:
+        assert str(engine.analyse(after(moves), **CLOCK).move) == guard
+
+
+def test_no_castle_is_built_during_a_fight():
+    assert next_steps(after("2g2f 3c3d 2f2e 8b4b 9g9f"), "ranging", 1)
+    assert not next_steps(after("2g2f 3c3d 2f2e 8b4b 2e2d 2c2d 2h2d"), "ranging", 1)
+
+
+def test_any_style_keeps_to_what_it_has_shown():
+    styles = {
+        moves: Counter(style_of_the_game(after(moves), "any", seed) for seed in range(120))
+        for moves in ("7g7f 3c3d", "2g2f 3c3d", "2h6h 3c3d")
+    }
+    assert 10 <= styles["7g7f 3c3d"]["ranging"] <= 30
+    assert (styles["2g2f 3c3d"]["ranging"], styles["2h6h 3c3d"]["ranging"]) == (0, 120)
+
+
+def test_a_step_is_shown_on_one_scale_and_a_lost_game_is_resigned():
+    a_bishop_down = after("7g7f 3c3d 8h2b+ 3a2b B*3c 2b3c")
+    results = []
+    for option in ({}, {"Searcher": "uct"}, {"ResignValue": 500}):
+        with Engine(option, USI_Hash=1, OpeningStyle="static", Seed=1) as engine:
+            results.append(engine.analyse(a_bishop_down, nodes=8000))
+    assert results[0].score == results[1].score < -500
+    assert [result.resigns for result in results] == [False, False, True]
+
+
+def test_the_scored_joseki_are_made_from_the_lines():
+    book, records = read_db(DOUBLE_STATIC_ROOK.with_suffix(".db")), read_records(DOUBLE_STATIC_ROOK)
+    known = {(key, move) for key, node in book.nodes.items() for move, entry in node.entries.items() if entry.count}
+    assert known == {
+        (position.sfen().rpartition(" ")[0], str(move))
+        for record in records
+        for position, move in zip(record.positions(), record.moves, strict=False)
+    }
+
+
+def test_joseki_lead_to_a_bishop_exchange_a_double_wing_and_a_yagura():
+    played = set()
+    for seed in range(100):
+        position = Position()
+        while line := joseki_line(position, position.legal_moves(), seed):
+            position.push(line.pv[0])
+        played |= {*map(str, position.moves)}
+    assert played >= {"2b7g+", "2h2d", "5g5f"}
+
+
+@pytest.mark.parametrize(
+    ("options", "is_known"), [({}, True), ({"SkillLevel": 10}, False), ({"OpeningStyle": "ranging"}, False)]
+)
+def test_joseki_are_played_at_once_by_a_static_rook_at_full_strength(options, is_known):
+    with Engine({"OpeningStyle": "static"} | options, USI_Hash=1) as engine:
+        assert (engine.analyse(after("2g2f"), **CLOCK).nodes == 0) == is_known
 
 
 def test_it_plays_on_a_clock_or_when_a_style_is_asked_for():

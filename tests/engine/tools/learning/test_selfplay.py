@@ -11,11 +11,12 @@ import pytest
 
 from cython_ext import Handcrafted, Position
 from cython_ext.notation import move_text
+from engine.book.joseki import DOUBLE_STATIC_ROOK, RANGING_ROOK
 from engine.system.paths import CHECKOUT
 from engine.tools import selfplay
 from engine.tools.learning._play import Player, entering_king_sfen, play_game
 from engine.tools.learning.games import game_pairs, self_play
-from engine.tools.learning.openings import FORMATIONS, level_opening
+from engine.tools.learning.openings import level_opening
 from engine.tools.learning.records import DataError, Game, GameWriter, read_records
 
 GAMES = [Game("", bytes(range(4 * n, 8 * n)), n % 3 - 1) for n in range(1, 9)]
@@ -113,19 +114,12 @@ def test_an_early_end_leaves_the_games_whole(tmp_path, ending):
     assert len(games_in(path)[0]) > 3
 
 
-@pytest.mark.parametrize("name", FORMATIONS)
-def test_a_formation_is_a_legal_line(name):
-    board = cshogi.Board()
-    for move in FORMATIONS[name].split():
-        assert move in map(cshogi.move_to_usi, board.legal_moves)
-        board.push_usi(move)
-
-
-def test_openings_are_level_and_many_follow_a_formation():
+def test_openings_are_level_and_many_follow_a_known_line():
+    known = DOUBLE_STATIC_ROOK.read_text() + RANGING_ROOK.read_text()
     rng, judge = random.Random(1), Player(Handcrafted(), 100)
     openings = [level_opening(Position(), judge, rng) for _ in range(100)]
     first_moves = [" ".join(move_text(move) for move, _ in struct.iter_unpack("<Hh", line[:32])) for line in openings]
-    assert 50 < sum(any(line.startswith(moves) for line in FORMATIONS.values()) for moves in first_moves) < 95
+    assert 50 < sum(f"startpos moves {moves}" in known for moves in first_moves) < 95
     first_scores = [play_game(Position(), line, judge, judge)[0][len(line) + 2 :][:2] for line in openings]
     assert sum(abs(struct.unpack("<h", score)[0]) <= 300 for score in first_scores) >= 95
 
