@@ -114,6 +114,17 @@ def test_an_early_end_leaves_the_games_whole(tmp_path, ending):
     assert len(games_in(path)[0]) > 3
 
 
+@pytest.mark.parametrize("path", [DOUBLE_STATIC_ROOK, RANGING_ROOK], ids=lambda path: path.stem)
+def test_the_known_lines_are_legal(path):
+    lines = [line.split()[2:] for line in path.read_text().splitlines() if line.startswith("startpos")]
+    assert lines
+    for moves in lines:
+        board = cshogi.Board()
+        for move in moves:
+            assert move in map(cshogi.move_to_usi, board.legal_moves)
+            board.push_usi(move)
+
+
 def test_openings_are_level_and_many_follow_a_known_line():
     known = DOUBLE_STATIC_ROOK.read_text() + RANGING_ROOK.read_text()
     rng, judge = random.Random(1), Player(Handcrafted(), 100)
