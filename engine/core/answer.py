@@ -12,6 +12,7 @@ from engine.core.score_scale import ScoreScale
 from engine.core.state import EngineState
 from searchers import Limits, Line
 from searchers.registry import BUILT_IN, scores_by_evaluation
+from searchers.tree import TreeSearcher
 
 _QUICK_NODES = 3000
 
@@ -41,6 +42,9 @@ class Answer:
     def result(self, move: Move | None, reported: Sequence[Line], nodes: int) -> Result:
         """`move` is the searcher's choice, if it has made one, and `reported` its lines for that move."""
         state, lines = self._state, self._checked(reported, nodes)
+        if self._lacks_the_trees_mate(reported, lines):
+            self.known_mate = self.mate_found_again(lines[0].pv[:1], reported[0].mate or 0, nodes)
+            lines = self._checked(reported, 0)
         if not lines:
             lines = self._true_lines([move] if move else self._root_moves, Limits(depth=1), move)
         elif (lines[0].mate or 0) < 0 and state.runs_built_in and self._searches_all and not state.skill.limited:
@@ -59,6 +63,24 @@ class Answer:
             own_line = lines[0]
         shown = in_order([line._replace(bound="exact") for line in lines])
         return Result(None, shown) if resigns else Result(move, shown, ponder=next(iter(own_line.pv[1:]), None))
+
+    def mate_found_again(self, moves: Sequence[Move], plies: int, nodes: int) -> Line | None:
+        """By the Engine's own search, which goes on until it is that short.
+
+        A tree leaves no whole proof in the table, and the solver finds none that has a quiet move.
+        """
+        state = self._state
+        for share in (nodes // 16, nodes // 4, nodes):
+            found = state.quick_search.run(self._position, moves, state.safe_evaluation, Limits(nodes=max(1, share)))
+            if 0 < (found[0].mate or 0) <= plies:
+                break
+        [line] = state.mates.completed(self._position, found, state.quick_search.table, nodes)
+        return line if line and (line.mate or 0) > 0 else None
+
+    def _lacks_the_trees_mate(self, reported: Sequence[Line], lines: Sequence[Line]) -> bool:
+        """A tree stops at its proof, so there is time left to look for the line."""
+        is_tree = self._state.runs_built_in and isinstance(self._state.searcher, TreeSearcher)
+        return is_tree and bool(lines) and (reported[0].mate or 0) > 0 and not lines[0].mate
 
     def _checked(self, reported: Sequence[Line], nodes: int) -> list[Line]:
         state, most = self._state, self._settings["MultiPV"]

@@ -18,9 +18,7 @@ from engine.core.threads import ThreadPool
 from engine.system.memory import can_be_had
 from searchers import Searcher
 from searchers.dfpn.searcher import MateSearcher
-from searchers.registry import (
-    hash_parts,
-)
+from searchers.registry import hash_parts
 
 _SMALL_TABLE = 16
 

@@ -18,10 +18,10 @@ from engine.core.jobs import Job, Wakeup
 from engine.core.limits import GoLimits
 from engine.core.lines import in_order
 from engine.core.mates import mating_line
-from engine.core.opening import MOST_SEARCHES, follows_style, formation_line, known_line
+from engine.core.opening import book_step, follows_style
 from engine.core.options import DEEPEST, DEFAULT_SEARCHER, FULL_STRENGTH, Settings, rules_of
 from engine.core.results import Message, Progress, Result, Statistics
-from engine.core.score_scale import NETWORK_FACTOR, ScoreScale
+from engine.core.score_scale import ScoreScale
 from engine.core.state import EngineState
 from engine.core.task import DeadlineError, Task
 from engine.core.timed_task import TimedTask
@@ -108,23 +108,10 @@ class SearchTask(TimedTask):
             return None
         _, node_limit = _depth_and_nodes(self.limits, settings)
         nodes = self._spare(min(_NODES_FOR_A_FORMATION, node_limit or _NODES_FOR_A_FORMATION))
-        scale = ScoreScale.of(state.safe_evaluation, settings, self.position.turn)
-        limits = Limits(nodes=max(1, nodes // MOST_SEARCHES), draw_score=scale.draw_score)
-        searches: list[SharedState] = []
-
-        def search(moves: Sequence[Move]) -> Line:
-            evaluation = state.safe_evaluation
-            return state.quick_search.run(self.position, moves, evaluation, limits, on_start=searches.append)[0]
-
-        question = self.position, self.root_moves, settings["OpeningStyle"], settings["Seed"] or state.game_seed
-        if line := known_line(*question, state.skill):
-            scale = ScoreScale(NETWORK_FACTOR)
-        else:
-            line = formation_line(*question, state.skill, search)
-        if not line or scale.is_hopeless(line, settings):
+        if not (found := book_step(self.position, self.root_moves, settings, state, nodes)):
             return None
-        state.searched, self._scale_of_book = True, scale
-        statistics = self._statistics()._replace(nodes=sum(each.nodes for each in searches))
+        state.searched, self._scale_of_book = True, found.scale
+        line, statistics = found.line, self._statistics()._replace(nodes=found.nodes)
         return Result(line.pv[0], in_order([line]), statistics, ponder=next(iter(line.pv[1:]), None))
 
     def _result_by_users_book(self) -> Result | None:
@@ -156,17 +143,11 @@ class SearchTask(TimedTask):
                 self.root_moves.append(known.pv[0])
 
     def _after_deviation(self, known: Line | None, nodes: int) -> Line | None:
-        """A tree leaves no proof in the table, and the solver finds none that has a quiet move."""
-        state, position = self._state, self.position
-        plies = state.mates.plies_after_deviation(position)
+        plies = self._state.mates.plies_after_deviation(self.position)
         if not plies or (known and known.score >= MATE - plies):
             return known
-        for share in (nodes // 16, nodes // 4, nodes):
-            found = state.quick_search.run(position, self.root_moves, state.safe_evaluation, Limits(nodes=share))
-            if 0 < (found[0].mate or 0) <= plies:
-                break
-        [line] = state.mates.completed(position, found, state.quick_search.table, nodes)
-        return line if line and (line.mate or 0) > 0 and not (known and known.score >= line.score) else known
+        line = self._answer.mate_found_again(self.root_moves, plies, nodes)
+        return line if line and not (known and known.score >= line.score) else known
 
     def _mate_by_checks(self, most: int) -> tuple[Move, ...]:
         """The default searcher prunes away many a long mate. The others are to show what they find by themselves."""

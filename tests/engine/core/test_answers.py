@@ -13,6 +13,7 @@ from engine.core.lines import DECISIVE, in_order
 from engine.core.state import EngineState
 from engine.records.positions import parse_position
 from searchers import MATE, Limits, Line, Searcher, analyse
+from searchers.tree import TreeSearcher
 
 TREES = ["hybrid", "bestfirst", "uct-eval"]
 BISHOP_EXCHANGE = "startpos moves 7g7f 3c3d 8h7g"
@@ -265,9 +266,22 @@ def test_a_trees_mate_by_quiet_moves_shrinks_when_the_defender_leaves_its_line(l
         game += moves
         assert watcher.complaints(checked(gui, game, "nodes 100000").lines) == []
         announced.append(watcher.announced)
-    # The shipped network decides the lengths, and whether the mate is seen from the first position.
-    announced = announced if announced[0] else announced[1:]
+    # The lengths that it finds depend on the shipped network.
     assert all(announced) and announced == sorted(set(announced), reverse=True)
+
+
+@pytest.mark.parametrize(("board", "mates"), [("9/6k2/5R2P/9/9/9/9/K8/9", True), ("9/9/5R3/9/9/9/6k2/K8/9", False)])
+def test_a_trees_mate_without_its_line_is_looked_for_again_and_shown_only_if_found(board, mates):
+    class Claims(TreeSearcher):
+        name = "claims"
+
+        def think(self, main):
+            main.report(Line((Move("4c5c+"),), MATE - 7))
+            return Move("4c5c+")
+
+    with Engine(Searcher=Claims, USI_Hash=1, EvalFile="handcrafted") as engine:
+        [line] = engine.analyse(f"sfen {board} b - 1", nodes=100).lines
+    assert (line.mate == len(line.pv)) if mates else (line.score == DECISIVE)
 
 
 def test_the_built_in_book_is_named_where_it_applies(launch):
