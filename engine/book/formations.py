@@ -95,7 +95,8 @@ def _played(position: Position) -> set[str]:
 
 
 def _has_swung(played: set[str]) -> bool:
-    return any(swing[1:] in played for swing in _SWINGS)
+    """An Opposing Rook counts too, which a game that is taken over may have."""
+    return any(swing[1:] in played for swing in (*_SWINGS, "R2h8h"))
 
 
 def _enemy_at(position: Position, square: str) -> str | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cython_ext import Move, Position
 from engine.core.lines import in_order, playable, with_known_mate, without_mate
@@ -10,8 +10,9 @@ from engine.core.options import Settings
 from engine.core.results import Result
 from engine.core.score_scale import ScoreScale
 from engine.core.state import EngineState
-from searchers import Limits, Line
+from searchers import MATE, Limits, Line
 from searchers.registry import BUILT_IN, scores_by_evaluation
+from searchers.search import SharedState
 from searchers.tree import TreeSearcher
 
 _QUICK_NODES = 3000
@@ -42,9 +43,6 @@ class Answer:
     def result(self, move: Move | None, reported: Sequence[Line], nodes: int) -> Result:
         """`move` is the searcher's choice, if it has made one, and `reported` its lines for that move."""
         state, lines = self._state, self._checked(reported, nodes)
-        if self._lacks_the_trees_mate(reported, lines):
-            self.known_mate = self.mate_found_again(lines[0].pv[:1], reported[0].mate or 0, nodes)
-            lines = self._checked(reported, 0)
         if not lines:
             lines = self._true_lines([move] if move else self._root_moves, Limits(depth=1), move)
         elif (lines[0].mate or 0) < 0 and state.runs_built_in and self._searches_all and not state.skill.limited:
@@ -64,23 +62,39 @@ class Answer:
         shown = in_order([line._replace(bound="exact") for line in lines])
         return Result(None, shown) if resigns else Result(move, shown, ponder=next(iter(own_line.pv[1:]), None))
 
-    def mate_found_again(self, moves: Sequence[Move], plies: int, nodes: int) -> Line | None:
-        """By the Engine's own search, which goes on until it is that short.
+    def lacks_the_trees_mate(self, reported: Sequence[Line], nodes: int) -> bool:
+        """Has a tree proved a mate whose line cannot be completed?"""
+        is_tree = self._state.runs_built_in and isinstance(self._state.searcher, TreeSearcher)
+        if not (is_tree and reported and (reported[0].mate or 0) > 0):
+            return False
+        return any(not line.mate for line in self._checked(reported[:1], nodes))
+
+    def mate_found_again(
+        self,
+        moves: Sequence[Move],
+        plies: int,
+        nodes: int,
+        line_nodes: int,
+        on_start: Callable[[SharedState], object] = lambda _: None,
+    ) -> Line | None:
+        """By the Engine's own search, which goes on until the mate is that short, or it is stopped.
 
         A tree leaves no whole proof in the table, and the solver finds none that has a quiet move.
         """
-        state = self._state
-        for share in (nodes // 16, nodes // 4, nodes):
-            found = state.quick_search.run(self._position, moves, state.safe_evaluation, Limits(nodes=max(1, share)))
-            if 0 < (found[0].mate or 0) <= plies:
-                break
-        [line] = state.mates.completed(self._position, found, state.quick_search.table, nodes)
-        return line if line and (line.mate or 0) > 0 else None
+        state, position, best = self._state, self._position, None
+        searches: list[SharedState] = []
 
-    def _lacks_the_trees_mate(self, reported: Sequence[Line], lines: Sequence[Line]) -> bool:
-        """A tree stops at its proof, so there is time left to look for the line."""
-        is_tree = self._state.runs_built_in and isinstance(self._state.searcher, TreeSearcher)
-        return is_tree and bool(lines) and (reported[0].mate or 0) > 0 and not lines[0].mate
+        def start(shared: SharedState) -> None:
+            searches.append(shared)
+            on_start(shared)
+
+        for share in (nodes // 64 + 1, nodes // 16 + 1, nodes // 4 + 1, nodes + 1):
+            found = state.quick_search.run(position, moves, state.safe_evaluation, Limits(nodes=share), on_start=start)
+            best = found if not best or found[0].score > best[0].score else best
+            if best[0].score >= MATE - plies or searches[-1].nodes < share:
+                break
+        [line] = state.mates.completed(position, best or (), state.quick_search.table, line_nodes)
+        return line if line and (line.mate or 0) > 0 else None
 
     def _checked(self, reported: Sequence[Line], nodes: int) -> list[Line]:
         state, most = self._state, self._settings["MultiPV"]

@@ -36,12 +36,13 @@ def follows_style(settings: Settings, limits: GoLimits, *, has_plug_in: bool) ->
     style, depth = settings["OpeningStyle"], limits.depth or settings["DepthLimit"]
     if style == "none" or settings["BookFile"] or not settings["USI_OwnBook"] or settings["MultiPV"] > 1:
         return False
-    is_usual_game = limits.has_clock and not depth and settings["Searcher"] == DEFAULT_SEARCHER and not has_plug_in
+    on_clock = limits.has_clock or limits.ponder  # the times may come with `ponderhit`
+    is_usual_game = on_clock and not depth and settings["Searcher"] == DEFAULT_SEARCHER and not has_plug_in
     return is_usual_game or style != "any"
 
 
 def book_step(
-    position: Position, root_moves: list[Move], settings: Settings, state: EngineState, nodes: int
+    position: Position, root_moves: list[Move], settings: Settings, state: EngineState, limits: Limits
 ) -> BookStep | None:
     """By the joseki, or else by a formation, whose searches share the nodes."""
     style, seed = settings["OpeningStyle"], settings["Seed"] or state.game_seed
@@ -51,22 +52,22 @@ def book_step(
     if knows_joseki and (line := joseki_line(position, root_moves, seed)):
         found = BookStep(line, ScoreScale(NETWORK_FACTOR))
     else:
-        found = _formation_step(position, root_moves, settings, state, nodes, seed)
+        found = _formation_step(position, root_moves, settings, state, limits, seed)
     return found if found and not found.scale.is_hopeless(found.line, settings) else None
 
 
 def _formation_step(
-    position: Position, root_moves: list[Move], settings: Settings, state: EngineState, nodes: int, seed: int
+    position: Position, root_moves: list[Move], settings: Settings, state: EngineState, limits: Limits, seed: int
 ) -> BookStep | None:
     scale = ScoreScale.of(state.safe_evaluation, settings, position.turn)
-    limits = Limits(nodes=max(1, nodes // _MOST_SEARCHES), draw_score=scale.draw_score)
+    each = Limits(limits.depth, max(1, (limits.nodes or 0) // _MOST_SEARCHES), draw_score=scale.draw_score)
     searches: list[SharedState] = []
 
     def search(moves: Sequence[Move]) -> Line:
-        return state.quick_search.run(position, moves, state.safe_evaluation, limits, on_start=searches.append)[0]
+        return state.quick_search.run(position, moves, state.safe_evaluation, each, on_start=searches.append)[0]
 
     line = formation_line(position, root_moves, settings["OpeningStyle"], seed, state.skill, search)
-    return line and BookStep(line, scale, sum(each.nodes for each in searches))
+    return line and BookStep(line, scale, sum(shared.nodes for shared in searches))
 
 
 def formation_line(
@@ -78,15 +79,25 @@ def formation_line(
         return None
     if position.moves and best.pv[0].to_square == position.moves[-1].to_square:
         return None  # a recapture
-    for move in steps[: _MOST_SEARCHES - 1]:
+    to_match, tries = best.score, _MOST_SEARCHES - 1
+    if skill.limited and to_match < 0:
+        # A level may miss a gain, but its own few moves may all be blunders, and must not excuse one by the book.
+        to_match, tries = min(0, search(root_moves).score), tries - 1
+    # What prepares a swing must not be refused where the swing itself would pass.
+    is_chosen = style != "any" or any(_is_swing(position, step) for step in steps)
+    usual_margin = _MARGIN_FOR_A_CHOICE if is_chosen else _MARGIN_FOR_ANY
+    for move in steps[:tries]:
         line = best if move == best.pv[0] else search([move])
-        if line.score >= best.score - _margin(position, move, style) - skill.formation_slack:
+        margin = _margin_for_the_rook(position, style) if _is_swing(position, move) else usual_margin
+        if line.score >= to_match - margin - skill.formation_slack:
             return line
     return None
 
 
-def _margin(position: Position, step: Move, style: str) -> int:
-    if position.moved_piece(step) not in "Rr":
-        return _MARGIN_FOR_ANY if style == "any" else _MARGIN_FOR_A_CHOICE
+def _is_swing(position: Position, step: Move) -> bool:
+    return position.moved_piece(step) in "Rr"
+
+
+def _margin_for_the_rook(position: Position, style: str) -> int:
     waited = len(position.moves) // 2 + 1 - _USUAL_MOVE_OF_THE_SWING if style == "ranging" else 0
     return _MARGIN_FOR_THE_ROOK + _MORE_FOR_EACH_MOVE * max(0, min(waited, 3))

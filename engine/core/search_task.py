@@ -43,6 +43,7 @@ _NODES_FOR_A_FORMATION = 40_000
 _SHARE_OF_NODES_FOR_A_MATE = 64
 # They are spent only where there is a mate, which is worth a few milliseconds on any clock.
 _LEAST_NODES_FOR_A_KNOWN_MATE, _MOST_NODES_FOR_A_KNOWN_MATE = 10_000, 500_000
+_MOST_NODES_FOR_A_TREES_MATE = 2_000_000
 
 
 def has_limit(limits: GoLimits, settings: Settings) -> bool:
@@ -106,9 +107,9 @@ class SearchTask(TimedTask):
             return None
         if self.position.move_number > settings["BookMoves"] or (self._budget and self._budget.is_nearly_out):
             return None
-        _, node_limit = _depth_and_nodes(self.limits, settings)
+        depth, node_limit = _depth_and_nodes(self.limits, settings)
         nodes = self._spare(min(_NODES_FOR_A_FORMATION, node_limit or _NODES_FOR_A_FORMATION))
-        if not (found := book_step(self.position, self.root_moves, settings, state, nodes)):
+        if not (found := book_step(self.position, self.root_moves, settings, state, Limits(depth, nodes))):
             return None
         state.searched, self._scale_of_book = True, found.scale
         line, statistics = found.line, self._statistics()._replace(nodes=found.nodes)
@@ -146,7 +147,7 @@ class SearchTask(TimedTask):
         plies = self._state.mates.plies_after_deviation(self.position)
         if not plies or (known and known.score >= MATE - plies):
             return known
-        line = self._answer.mate_found_again(self.root_moves, plies, nodes)
+        line = self._answer.mate_found_again(self.root_moves, plies, nodes, nodes)
         return line if line and not (known and known.score >= line.score) else known
 
     def _mate_by_checks(self, most: int) -> tuple[Move, ...]:
@@ -204,7 +205,18 @@ class SearchTask(TimedTask):
         # One of ours that was stopped before it had any line has returned just the first move.
         if not reported and (statistics.nodes or self.stopped) and self._state.runs_built_in:
             move = None
-        return self._answer.result(move, reported, self._spare(_MOST_SPARE_NODES))._replace(statistics=statistics)
+        nodes = self._spare(_MOST_SPARE_NODES)
+        if self._answer.lacks_the_trees_mate(reported, nodes):
+            self._find_the_trees_mate(reported[0], statistics.nodes, nodes)
+            statistics = statistics._replace(seconds=self._statistics().seconds)
+        return self._answer.result(move, reported, nodes)._replace(statistics=statistics)
+
+    def _find_the_trees_mate(self, proven: Line, spent: int, spare: int) -> None:
+        """A tree stops at its proof, so there is time left. The clock and `stop` hold for this search too."""
+        _, limit = _depth_and_nodes(self.limits, self.settings)
+        nodes = _tighter(limit and max(spare, limit - spent), _MOST_NODES_FOR_A_TREES_MATE) or spare
+        answer = self._answer
+        answer.known_mate = answer.mate_found_again(proven.pv[:1], proven.mate or 0, nodes, spare, self.attach)
 
     def result_in_a_hurry(self) -> Result | None:
         """With the clock nearly out, one of our searchers would be stopped before it had a move."""

@@ -287,5 +287,5 @@ class EngineState(Resources):
 
 
 def _new_game_seed() -> int:
-    """For a level's evaluation noise."""
+    """For the opening, and a level's errors."""
     return random.SystemRandom().getrandbits(31)

@@ -1,5 +1,6 @@
 from collections import Counter
 from itertools import cycle
+from queue import Queue
 from unittest.mock import patch
 
 import pytest
@@ -86,6 +87,40 @@ def test_ranging_swings_the_rook_after_a_bishop_exchange(seed):
         for ply in range(3, 16):
             position.push((ranging if ply % 2 else other).analyse(position, **CLOCK).move)
     assert {"8b5b", "8b4b", "8b3b"} & {*map(str, position.moves)}
+
+
+@pytest.mark.parametrize("level", [0, 2, 4])
+def test_no_step_of_a_level_gives_the_bishop_away(level):
+    no_search = patch.object(SearchTask, "result_of_search", return_value=Result(None))
+    for seed in range(1, 25):
+        with Engine(USI_Hash=1, SkillLevel=level, Seed=seed) as engine, no_search:
+            assert str(engine.analyse(after("7g7f 3c3d 2g2f 8c8d"), nodes=4000, **CLOCK).move) != "7i6h"
+
+
+def test_any_style_prepares_a_swing_as_ranging_does():
+    position = after("7g7f 3c3d")
+    for seed in [seed for seed in range(1, 40) if style_of_the_game(position, "any", seed) == "ranging"]:
+        with Engine(USI_Hash=1, Seed=seed) as any_style, Engine(USI_Hash=1, Seed=seed, OpeningStyle="ranging") as other:
+            assert any_style.analyse(position, **CLOCK).move == other.analyse(position, **CLOCK).move
+
+
+def test_an_opposing_rook_goes_on_to_a_mino():
+    steps = {*map(str, next_steps(after("7g7f 8c8d 8h7g 3c3d 6g6f 7a6b 2h8h 5a4b"), "any", 2))}
+    assert "5i4h" in steps and "2g2f" not in steps
+
+
+def test_it_plays_when_the_clocks_come_with_the_ponderhit():
+    with Engine(USI_Hash=1, Seed=1, NodesLimit=500) as engine:
+        messages = Queue()
+        engine.go(Position(), ponder=True, on_message=messages.put)
+        assert messages.get().text.endswith("book built-in")
+        engine.ponderhit(**CLOCK)
+        assert engine.wait().move in next_steps(Position(), "any", 1)
+
+
+def test_a_step_keeps_to_a_depth_limit():
+    with Engine(USI_Hash=1, OpeningStyle="ranging") as engine:
+        assert engine.analyse(Position(), depth=2).lines[0].depth == 2
 
 
 def test_the_castle_waits_for_the_rook():
