@@ -132,15 +132,26 @@ class Learner:
     def _train(self, and_export: bool) -> bool:
         """One round. Returns whether it has written a candidate."""
         fresh, older = self._replay.sample(2 * self._settings.round_positions, _REUSE, self._nodes)
-        quick, full = (Dataset(paths, warn) for paths in quick_and_full(fresh + older, self._nodes))
+        quick, full = self._quick_and_full(fresh + older)
         loss = self._trainer.train(quick, full, self._tick, schedule.rate_share(self._log))
         if and_export := and_export and loss is not None:
+            self._anneal()
             self._trainer.export(self._folder.candidate, max(quick, full, key=lambda dataset: dataset.games))
         self._replay.mark_trained(fresh)
         self._replay.refresh()
         if loss is not None:
             say(f"{self._log}: loss {loss:.5f}")
         return and_export
+
+    def _anneal(self) -> None:
+        positions = schedule.positions_to_anneal_on(self._log, self._settings.test_seconds)
+        if paths := self._replay.trained(positions, schedule.LEAST_TO_ANNEAL):
+            quick, full = self._quick_and_full(paths)
+            say(f"Annealing on {quick.positions + full.positions:,} positions")
+            self._trainer.anneal(quick, full, self._tick, schedule.rate_share(self._log))
+
+    def _quick_and_full(self, paths: Sequence[Path]) -> list[Dataset]:
+        return [Dataset(kind, warn) for kind in quick_and_full(paths, self._nodes)]
 
     def _play_test(self, test: Test) -> None:
         most_games = self._settings.test_games if test.kind == GATE else min(_ANCHOR_GAMES, self._settings.test_games)

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import copy
+import heapq
 import random
 from collections.abc import Callable, Iterator
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 
 import torch
@@ -25,6 +28,8 @@ AVERAGED_STEPS = 1000
 _OFFSET_PARAMETERS = ("by_kind", "by_region", "output")
 _STEPS_PER_AVERAGING = 8
 _WARM_UP_STEPS = 50
+# Annealing starts at this many times the rounds' rate, which falls over that share of the pass.
+_ANNEALING_RATE, _FALLING_SHARE = 1.75, 2 / 3
 
 
 class OnlineTrainer:
@@ -52,26 +57,46 @@ class OnlineTrainer:
     def train(self, quick: Dataset, full: Dataset, on_step: Callable[[], object], rate_share: float) -> float | None:
         """One pass over both kinds of game, and a checkpoint. Returns the mean loss, if there was anything to learn."""
         total, count = 0.0, 0
-        for batch, offsets in self._batches(quick, full):
-            self._steps += 1
-            size = len(batch.chances)
-            # The last batch may be tiny, and Adam would take a whole step on it.
-            share = rate_share * min(1, self._steps / _WARM_UP_STEPS) * size / SETTINGS.batch_size
-            total += self._trainer.step(batch, share, offsets).item() * size
-            self._step_offsets(share)
-            count += size
+        for _, batch, offsets in chain(*self._batches(quick, full)):
+            total += self._step(batch, offsets, rate_share) * len(batch.chances)
+            count += len(batch.chances)
             # The first steps all count, so that even a tiny round makes a new candidate.
             if self._steps % _STEPS_PER_AVERAGING == 0 or self._steps < _STEPS_PER_AVERAGING:
                 self._update_average()
             on_step()
-        more = {"average": self._average.state_dict(), "steps": self._steps, "quick_offsets": self._quick_offsets}
-        self._trainer.save(self._checkpoint, self._run, **more)
+        self._save()
         return total / count if count else None
 
-    def _batches(self, quick: Dataset, full: Dataset) -> Iterator[tuple[Batch, Offsets]]:
-        for dataset, offsets in ((quick, self._quick_offsets), (full, {})):
-            for batch, _ in self._trainer.batches(dataset, held_out=False, seed=random.getrandbits(31)):
-                yield batch, offsets
+    def anneal(self, quick: Dataset, full: Dataset, on_step: Callable[[], object], rate_share: float) -> None:
+        """One pass over many games, with both kinds mixed and a rate that falls to 0. Its end replaces the average."""
+        model = self._trainer.model
+        model.load_state_dict(self._average.state_dict())
+        for done, batch, offsets in heapq.merge(*self._batches(quick, full), key=itemgetter(0)):
+            self._step(batch, offsets, _ANNEALING_RATE * rate_share * min(1, (1 - done) / _FALLING_SHARE))
+            on_step()
+        self._average.load_state_dict(model.state_dict())
+        self._save()
+
+    def _batches(self, quick: Dataset, full: Dataset) -> list[Iterator[tuple[float, Batch, Offsets]]]:
+        """Of each kind, with the share of it that is done."""
+
+        def batches(dataset: Dataset, offsets: Offsets) -> Iterator[tuple[float, Batch, Offsets]]:
+            for batch, done in self._trainer.batches(dataset, held_out=False, seed=random.getrandbits(31)):
+                yield done, batch, offsets
+
+        return [batches(quick, self._quick_offsets), batches(full, {})]
+
+    def _step(self, batch: Batch, offsets: Offsets, rate_share: float) -> float:
+        self._steps += 1
+        # The last batch may be tiny, and Adam would take a whole step on it.
+        share = rate_share * min(1, self._steps / _WARM_UP_STEPS) * len(batch.chances) / SETTINGS.batch_size
+        loss = self._trainer.step(batch, share, offsets).item()
+        self._step_offsets(share)
+        return loss
+
+    def _save(self) -> None:
+        more = {"average": self._average.state_dict(), "steps": self._steps, "quick_offsets": self._quick_offsets}
+        self._trainer.save(self._checkpoint, self._run, **more)
 
     def _step_offsets(self, rate_share: float) -> None:
         """After a batch of full games they have no gradient, and stay."""

@@ -99,6 +99,13 @@ class ReplayBuffer:
         older = _first(dict.fromkeys(full[: len(full) // _ROUNDS_PER_FULL_REPLAY] + shuffled), sizes, wanted)
         return self._checked(fresh), self._checked(older)
 
+    def trained(self, positions: int, least: int) -> list[Path]:
+        """Files that hold about that many positions, at random; none if all of them hold fewer than `least`."""
+        sizes = _sizes(self._trained)
+        if sum(sizes.values()) < least * BYTES_PER_POSITION:
+            return []
+        return self._checked(_first(random.sample(list(sizes), len(sizes)), sizes, positions * BYTES_PER_POSITION))
+
     def mark_trained(self, fresh: Iterable[Path]) -> None:
         for path in fresh:
             path.replace(self._trained / path.name)

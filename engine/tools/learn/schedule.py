@@ -11,6 +11,10 @@ from engine.tools.learn.folder import FIRST_NODES
 from engine.tools.learn.log import PROMOTED, REJECTED, Log, Run
 from engine.tools.learning import gate
 
+LEAST_TO_ANNEAL = 16_000_000
+"""Positions in the window. Annealing is untested on fewer, which it may overfit."""
+
+_ANNEALED_A_SECOND = 10_000
 _PROMOTIONS_PER_ANCHOR = 3
 _MOST_NODES = 10_000
 _QUICK_GAMES_FOR_A_FULL_ONE = 5
@@ -20,10 +24,19 @@ _SECONDS_AT_THE_FULL_RATE = 45 * 60
 
 
 def next_gate_at(log: Log, least_seconds: float) -> float:
-    """In core-seconds of the last run. Gains slow as the hours add up, so the wait grows, to five times the least."""
+    """In core-seconds of the last run."""
     tests = log.runs[-1].tests
-    wait = max(least_seconds, min(log.core_seconds / 16, 5 * least_seconds))
-    return (tests[-1].core_seconds if tests else 0) + wait
+    return (tests[-1].core_seconds if tests else 0) + _wait(log, least_seconds)
+
+
+def _wait(log: Log, least_seconds: float) -> float:
+    """Gains slow as the hours add up, so the wait for a gate grows, to five times the least."""
+    return max(least_seconds, min(log.core_seconds / 16, 5 * least_seconds))
+
+
+def positions_to_anneal_on(log: Log, least_seconds: float) -> int:
+    """They take under a tenth of the time between gates."""
+    return int(_ANNEALED_A_SECOND * _wait(log, least_seconds))
 
 
 def rate_share(log: Log) -> float:

@@ -25,10 +25,11 @@ from engine.tools.learning.records import read_records
 START = """
 import contextlib, sys
 from engine import cli
-from engine.tools.learn import command, online
+from engine.tools.learn import command, online, schedule
 from engine.tools.learning import gate
 command.idle_priority = contextlib.nullcontext
 online.SETTINGS = online.SETTINGS._replace(batch_size=256, learning_rate=0.003)
+schedule.LEAST_TO_ANNEAL = 10_000
 gate.NODES, gate.SPRT = 20, gate.Sprt(0, 60)
 sys.exit(cli.main(["learn", *sys.argv[1:]]))
 """
@@ -81,6 +82,7 @@ def test_it_promotes_ships_and_goes_on_from_an_empty_folder(start, shipped, tmp_
     folder, networks = Folder(tmp_path / "run"), [shipped.read_bytes()]
     for _ in range(2):
         learner = start("--minutes", "4")
+        read_until(learner, "Annealing on")
         read_until(learner, "; promoted")
         read_until(learner, "loss")
         assert not kill(learner)

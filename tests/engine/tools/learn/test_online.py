@@ -41,3 +41,16 @@ def test_the_latest_network_starts_as_the_best_and_follows_training_across_a_res
     assert scores(first.latest()) == scores(load_network())
     first.train(NO_GAMES, dataset, lambda: None, rate_share=1000)
     assert scores(trainer().latest()) == scores(first.latest()) != scores(load_network())
+
+
+def test_annealing_mixes_the_kinds_lowers_the_rate_and_becomes_the_latest_network(dataset, tmp_path, monkeypatch):
+    monkeypatch.setattr(online, "SETTINGS", online.SETTINGS._replace(batch_size=64))
+    trainer, steps = online.OnlineTrainer(SHIPPED, tmp_path / "checkpoint", "cpu", pytest.fail), []
+    step = trainer._step
+    trainer._step = lambda batch, offsets, rate: steps.append((bool(offsets), rate)) or step(batch, offsets, rate)
+    trainer.anneal(dataset, dataset, lambda: None, rate_share=2)
+    kinds, rates = zip(*steps, strict=True)
+    assert {*kinds[:4]} == {*kinds[-4:]} == {True, False}
+    assert [*rates] == sorted(rates, reverse=True) and rates[0] == 3.5 and 0 < rates[-1] < 0.5
+    saved = online.torch.load(tmp_path / "checkpoint")
+    assert saved["steps"] == len(steps) and saved["average"]["by_input"].equal(saved["model"]["by_input"])

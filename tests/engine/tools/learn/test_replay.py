@@ -118,3 +118,11 @@ def test_a_file_that_is_still_being_copied_is_pooled_later(tmp_path):
     path.write_bytes(whole)
     buffer.refresh()
     assert games_in(buffer.sample(10**6, 0, 1000)[0]) == set(games)
+
+
+def test_annealing_gets_trained_games_up_to_its_size_and_none_of_a_small_window(tmp_path):
+    buffer = buffer_in(tmp_path)
+    games = add(buffer, 5)
+    buffer.mark_trained(buffer.sample(700, 0, 1000)[0])
+    assert games_in(buffer.trained(10**6, 700)) == set(games[:3])
+    assert (len(buffer.trained(300, 700)), buffer.trained(300, 800)) == (2, [])
