@@ -78,7 +78,9 @@ def next_steps(position: Position, style: str, seed: int) -> list[Move]:
         return []
     if not _has_swung(played):
         steps = _up_to_the_swing(steps)
-    if style == "ranging" and _enemy_at(position, "8e") == "P":
+    # With both diagonals open, a Central Rook answers the rook pawn by the swing itself, as in the Gokigen.
+    swings_first = "5g5f" in played and _enemy_at(position, "3d") == "P" and not _has_swung(played)
+    if style == "ranging" and _enemy_at(position, "8e") == "P" and not swings_first:
         answer = _GUARDS_OF_THE_EIGHTH_FILE if _has_swung(played) else (*_GUARDS_OF_THE_EIGHTH_FILE, "P6g6f")
         steps = [*dict.fromkeys((*answer, *steps))]
     lacking = ((step[0], Move(_for_mover(position, step[1:]))) for step in steps if step[1:] not in played)

@@ -83,13 +83,14 @@ def formation_line(
     if skill.limited and to_match < 0:
         # A level may miss a gain, but its own few moves may all be blunders, and must not excuse one by the book.
         to_match, tries = min(0, search(root_moves).score), tries - 1
-    # What prepares a swing must not be refused where the swing itself would pass.
-    is_chosen = style != "any" or any(_is_swing(position, step) for step in steps)
-    usual_margin = _MARGIN_FOR_A_CHOICE if is_chosen else _MARGIN_FOR_ANY
+    # What prepares a swing costs the same in every style and at every level: one step too many or too few loses it.
+    usual_margin = _MARGIN_FOR_A_CHOICE
+    if not any(_is_swing(position, step) for step in steps):
+        usual_margin = (_MARGIN_FOR_ANY if style == "any" else _MARGIN_FOR_A_CHOICE) + skill.formation_slack
     for move in steps[:tries]:
         line = best if move == best.pv[0] else search([move])
-        margin = _margin_for_the_rook(position, style) if _is_swing(position, move) else usual_margin
-        if line.score >= to_match - margin - skill.formation_slack:
+        margin = _margin_for_the_rook(position, style) + skill.formation_slack
+        if line.score >= to_match - (margin if _is_swing(position, move) else usual_margin):
             return line
     return None
 

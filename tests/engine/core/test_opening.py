@@ -104,6 +104,12 @@ def test_any_style_prepares_a_swing_as_ranging_does():
             assert any_style.analyse(position, **CLOCK).move == other.analyse(position, **CLOCK).move
 
 
+@pytest.mark.parametrize("level", [0, 5])
+def test_a_levels_central_rook_swings_before_it_offers_its_bishop(level):
+    with Engine(USI_Hash=1, OpeningStyle="ranging", SkillLevel=level, Seed=2) as engine:
+        assert str(engine.analyse(after("2g2f 3c3d 7g7f 5c5d 2f2e"), **CLOCK).move) == "8b5b"
+
+
 def test_an_opposing_rook_goes_on_to_a_mino():
     steps = {*map(str, next_steps(after("7g7f 8c8d 8h7g 3c3d 6g6f 7a6b 2h8h 5a4b"), "any", 2))}
     assert "5i4h" in steps and "2g2f" not in steps
