@@ -13,7 +13,6 @@ from engine.core.state import EngineState
 from searchers import MATE, Limits, Line
 from searchers.registry import BUILT_IN, scores_by_evaluation
 from searchers.search import SharedState
-from searchers.tree import TreeSearcher
 
 _QUICK_NODES = 3000
 
@@ -40,9 +39,22 @@ class Answer:
         """A level's scores are wrong on purpose, so they are not shown."""
         return () if self._state.skill.limited else in_order(self._checked(reported, nodes))
 
-    def result(self, move: Move | None, reported: Sequence[Line], nodes: int) -> Result:
-        """`move` is the searcher's choice, if it has made one, and `reported` its lines for that move."""
+    def result(
+        self,
+        move: Move | None,
+        reported: Sequence[Line],
+        nodes: int,
+        find_mate: Callable[[Line], Line | None] = lambda _: None,
+    ) -> Result:
+        """`move` is the searcher's choice, if it has made one, and `reported` its lines for that move.
+
+        `find_mate` gets a mate that the searcher has proved, if its line cannot be completed.
+        """
         state, lines = self._state, self._checked(reported, nodes)
+        lacks_mate = state.runs_built_in and lines and not lines[0].mate and (reported[0].mate or 0) > 0
+        if lacks_mate and (mate := find_mate(reported[0])):
+            self.known_mate = mate
+            lines = self._checked(reported, nodes)
         if not lines:
             lines = self._true_lines([move] if move else self._root_moves, Limits(depth=1), move)
         elif (lines[0].mate or 0) < 0 and state.runs_built_in and self._searches_all and not state.skill.limited:
@@ -62,13 +74,6 @@ class Answer:
         shown = in_order([line._replace(bound="exact") for line in lines])
         return Result(None, shown) if resigns else Result(move, shown, ponder=next(iter(own_line.pv[1:]), None))
 
-    def lacks_the_trees_mate(self, reported: Sequence[Line], nodes: int) -> bool:
-        """Has a tree proved a mate whose line cannot be completed?"""
-        is_tree = self._state.runs_built_in and isinstance(self._state.searcher, TreeSearcher)
-        if not (is_tree and reported and (reported[0].mate or 0) > 0):
-            return False
-        return any(not line.mate for line in self._checked(reported[:1], nodes))
-
     def mate_found_again(
         self,
         moves: Sequence[Move],
@@ -81,19 +86,14 @@ class Answer:
 
         A tree leaves no whole proof in the table, and the solver finds none that has a quiet move.
         """
-        state, position, best = self._state, self._position, None
-        searches: list[SharedState] = []
-
-        def start(shared: SharedState) -> None:
-            searches.append(shared)
-            on_start(shared)
-
+        state, search, position, best = self._state, self._state.quick_search, self._position, None
         for share in (nodes // 64 + 1, nodes // 16 + 1, nodes // 4 + 1, nodes + 1):
-            found = state.quick_search.run(position, moves, state.safe_evaluation, Limits(nodes=share), on_start=start)
+            before = search.nodes
+            found = search.run(position, moves, state.safe_evaluation, Limits(nodes=share), on_start=on_start)
             best = found if not best or found[0].score > best[0].score else best
-            if best[0].score >= MATE - plies or searches[-1].nodes < share:
+            if best[0].score >= MATE - plies or search.nodes - before < share:
                 break
-        [line] = state.mates.completed(position, best or (), state.quick_search.table, line_nodes)
+        [line] = state.mates.completed(position, best or (), search.table, line_nodes)
         return line if line and (line.mate or 0) > 0 else None
 
     def _checked(self, reported: Sequence[Line], nodes: int) -> list[Line]:

@@ -42,6 +42,11 @@ class GoLimits(NamedTuple):
         return any(getattr(self, name) is not None for name in CLOCKS)
 
 
+def is_on_clock(limits: GoLimits) -> bool:
+    """The times may come with `ponderhit`."""
+    return limits.has_clock or limits.ponder
+
+
 def go_limits(limits: GoLimits | Limits | None, keywords: Mapping[str, Any]) -> GoLimits:
     """The keywords are the fields of either class, and come first. Raises TypeError or ValueError."""
     if isinstance(limits, Limits):

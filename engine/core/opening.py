@@ -8,13 +8,12 @@ from typing import NamedTuple
 from cython_ext import Move, Position
 from engine.book.formations import next_steps, style_of_the_game
 from engine.book.joseki import joseki_line
-from engine.core.limits import GoLimits
+from engine.core.limits import GoLimits, is_on_clock
 from engine.core.options import DEFAULT_SEARCHER, Settings
 from engine.core.score_scale import NETWORK_FACTOR, ScoreScale
 from engine.core.skill import Skill
 from engine.core.state import EngineState
 from searchers import Limits, Line
-from searchers.search import SharedState
 
 Search = Callable[[Sequence[Move]], Line]
 
@@ -36,8 +35,7 @@ def follows_style(settings: Settings, limits: GoLimits, *, has_plug_in: bool) ->
     style, depth = settings["OpeningStyle"], limits.depth or settings["DepthLimit"]
     if style == "none" or settings["BookFile"] or not settings["USI_OwnBook"] or settings["MultiPV"] > 1:
         return False
-    on_clock = limits.has_clock or limits.ponder  # the times may come with `ponderhit`
-    is_usual_game = on_clock and not depth and settings["Searcher"] == DEFAULT_SEARCHER and not has_plug_in
+    is_usual_game = is_on_clock(limits) and not depth and settings["Searcher"] == DEFAULT_SEARCHER and not has_plug_in
     return is_usual_game or style != "any"
 
 
@@ -61,16 +59,16 @@ def _formation_step(
 ) -> BookStep | None:
     scale = ScoreScale.of(state.safe_evaluation, settings, position.turn)
     each = Limits(limits.depth, max(1, (limits.nodes or 0) // _MOST_SEARCHES), draw_score=scale.draw_score)
-    searches: list[SharedState] = []
+    before = state.quick_search.nodes
 
     def search(moves: Sequence[Move]) -> Line:
-        return state.quick_search.run(position, moves, state.safe_evaluation, each, on_start=searches.append)[0]
+        return state.quick_search.run(position, moves, state.safe_evaluation, each)[0]
 
-    line = formation_line(position, root_moves, settings["OpeningStyle"], seed, state.skill, search)
-    return line and BookStep(line, scale, sum(shared.nodes for shared in searches))
+    line = _formation_line(position, root_moves, settings["OpeningStyle"], seed, state.skill, search)
+    return line and BookStep(line, scale, state.quick_search.nodes - before)
 
 
-def formation_line(
+def _formation_line(
     position: Position, root_moves: list[Move], style: str, seed: int, skill: Skill, search: Search
 ) -> Line | None:
     """The line of the first step that is sound, if there is one."""
@@ -84,13 +82,12 @@ def formation_line(
         # A level may miss a gain, but its own few moves may all be blunders, and must not excuse one by the book.
         to_match, tries = min(0, search(root_moves).score), tries - 1
     # What prepares a swing costs the same in every style and at every level: one step too many or too few loses it.
-    usual_margin = _MARGIN_FOR_A_CHOICE
+    usual_margin, swing_margin = _MARGIN_FOR_A_CHOICE, _margin_for_the_rook(position, style) + skill.formation_slack
     if not any(_is_swing(position, step) for step in steps):
         usual_margin = (_MARGIN_FOR_ANY if style == "any" else _MARGIN_FOR_A_CHOICE) + skill.formation_slack
     for move in steps[:tries]:
         line = best if move == best.pv[0] else search([move])
-        margin = _margin_for_the_rook(position, style) + skill.formation_slack
-        if line.score >= to_match - (margin if _is_swing(position, move) else usual_margin):
+        if line.score >= to_match - (swing_margin if _is_swing(position, move) else usual_margin):
             return line
     return None
 

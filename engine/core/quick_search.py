@@ -19,6 +19,7 @@ class QuickSearch:
     def __init__(self) -> None:
         self._searcher: Searcher = create(AlphaBeta, {})
         self.table = TranspositionTable(_MEGABYTES)
+        self.nodes = 0  # of all its searches
         self._stored_for: tuple[object, ...] = ()
 
     def clear(self) -> None:
@@ -44,5 +45,6 @@ class QuickSearch:
         shared = new_search(position, limits, table, evaluation, root_moves=moves, on_lines=reports.append)
         on_start(shared)
         self._searcher.think(shared.thread(0))
+        self.nodes += shared.nodes
         exact = [lines for lines in reports if lines[0].bound == "exact"]
         return exact[-1] if exact else self.run(position, moves, evaluation, Limits(depth=1), table=table)

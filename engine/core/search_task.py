@@ -205,18 +205,15 @@ class SearchTask(TimedTask):
         # One of ours that was stopped before it had any line has returned just the first move.
         if not reported and (statistics.nodes or self.stopped) and self._state.runs_built_in:
             move = None
-        nodes = self._spare(_MOST_SPARE_NODES)
-        if self._answer.lacks_the_trees_mate(reported, nodes):
-            self._find_the_trees_mate(reported[0], statistics.nodes, nodes)
-            statistics = statistics._replace(seconds=self._statistics().seconds)
-        return self._answer.result(move, reported, nodes)._replace(statistics=statistics)
+        find_mate = partial(self._find_mate_again, spent=statistics.nodes)
+        result = self._answer.result(move, reported, self._spare(_MOST_SPARE_NODES), find_mate)
+        return result._replace(statistics=statistics._replace(seconds=self._statistics().seconds))
 
-    def _find_the_trees_mate(self, proven: Line, spent: int, spare: int) -> None:
+    def _find_mate_again(self, proven: Line, spent: int) -> Line | None:
         """A tree stops at its proof, so there is time left. The clock and `stop` hold for this search too."""
-        _, limit = _depth_and_nodes(self.limits, self.settings)
+        (_, limit), spare = _depth_and_nodes(self.limits, self.settings), self._spare(_MOST_SPARE_NODES)
         nodes = _tighter(limit and max(spare, limit - spent), _MOST_NODES_FOR_A_TREES_MATE) or spare
-        answer = self._answer
-        answer.known_mate = answer.mate_found_again(proven.pv[:1], proven.mate or 0, nodes, spare, self.attach)
+        return self._answer.mate_found_again(proven.pv[:1], proven.mate or 0, nodes, spare, self.attach)
 
     def result_in_a_hurry(self) -> Result | None:
         """With the clock nearly out, one of our searchers would be stopped before it had a move."""

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from cython_ext import Evaluation, TranspositionTable
 from cython_ext.table import use_part
 from engine.core.jobs import describe
+from engine.core.limits import is_on_clock
 from engine.core.mate_task import MateTask
 from engine.core.results import Message, Result
 from engine.core.search_task import SearchTask
@@ -66,7 +67,7 @@ def _search(state: EngineState, task: SearchTask) -> None:
     if task.settings["Seed"] and type(state.searcher) not in BUILT_IN:
         # For plug-ins that use `random`. With the position mixed in, each move gets other numbers.
         random.seed(f"{limits.seed} {task.position.sfen()}")
-    on_clock = task.limits.has_clock or task.limits.ponder
+    on_clock = is_on_clock(task.limits)
     workers = state.pool.workers_for(state.searcher, on_clock=on_clock, alone=state.skill.limited)
     use_part(state.table, task.table_megabytes)
     shared = new_search(
