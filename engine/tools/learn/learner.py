@@ -19,14 +19,16 @@ from engine.tools.learn.folder import Folder
 from engine.tools.learn.log import ANCHOR, GATE, MEASURED, OPEN, PROMOTED, REJECTED, Log, Test, digest
 from engine.tools.learn.online import OnlineTrainer
 from engine.tools.learn.plot import plot
-from engine.tools.learn.replay import ReplayBuffer, quick_and_full
+from engine.tools.learn.replay import ReplayBuffer
 from engine.tools.learning import gate
 from engine.tools.learning.dataset import Dataset
 from engine.tools.learning.games import Poll, game_pairs, self_play_games
 from engine.tools.learning.records import Game
+from engine.tools.learning.trainer import export
 from engine.tools.terminal import bar, complain, say, warn
 
 _REUSE = 1.0  # older positions in a round of training, for each fresh one
+_ANNEALED_PER_FINE_TUNED = 10  # positions
 _SECONDS_PER_SAVE = 10
 _MOST_ROUNDS_WAITING = 4
 _ANCHOR_GAMES = 1000
@@ -131,27 +133,24 @@ class Learner:
 
     def _train(self, and_export: bool) -> bool:
         """One round. Returns whether it has written a candidate."""
-        fresh, older = self._replay.sample(2 * self._settings.round_positions, _REUSE, self._nodes)
-        quick, full = self._quick_and_full(fresh + older)
-        loss = self._trainer.train(quick, full, self._tick, schedule.rate_share(self._log))
+        fresh, older = self._replay.sample(2 * self._settings.round_positions, _REUSE)
+        loss = self._trainer.train(Dataset(fresh + older, warn), self._tick, schedule.rate_share(self._log))
+        learned = self._replay.mark_trained(fresh) + older
         if and_export := and_export and loss is not None:
-            self._anneal()
-            self._trainer.export(self._folder.candidate, max(quick, full, key=lambda dataset: dataset.games))
-        self._replay.mark_trained(fresh)
+            self._write_candidate(Dataset(learned, warn))
         self._replay.refresh()
         if loss is not None:
             say(f"{self._log}: loss {loss:.5f}")
         return and_export
 
-    def _anneal(self) -> None:
+    def _write_candidate(self, to_check_on: Dataset) -> None:
         positions = schedule.positions_to_anneal_on(self._log, self._settings.test_seconds)
         if paths := self._replay.trained(positions, schedule.LEAST_TO_ANNEAL):
-            quick, full = self._quick_and_full(paths)
-            say(f"Annealing on {quick.positions + full.positions:,} positions")
-            self._trainer.anneal(quick, full, self._tick, schedule.rate_share(self._log))
-
-    def _quick_and_full(self, paths: Sequence[Path]) -> list[Dataset]:
-        return [Dataset(kind, warn) for kind in quick_and_full(paths, self._nodes)]
+            window = Dataset(paths, warn)
+            say(f"Annealing on {window.positions:,} positions")
+            self._trainer.anneal(window, self._tick, schedule.rate_share(self._log))
+        full = Dataset(self._replay.full(positions // _ANNEALED_PER_FINE_TUNED, self._nodes), warn)
+        export(self._trainer.fine_tuned(full, self._tick), self._folder.candidate, to_check_on)
 
     def _play_test(self, test: Test) -> None:
         most_games = self._settings.test_games if test.kind == GATE else min(_ANCHOR_GAMES, self._settings.test_games)

@@ -20,7 +20,6 @@ BYTES_PER_POSITION = 4
 
 _NAME = re.compile(r"\d{13}(?:-(?P<nodes>\d{1,9}))?-[0-9a-f]{8}\.kgames")
 _FRESH, _TRAINED = "fresh", "games"
-_ROUNDS_PER_FULL_REPLAY = 8
 
 
 def _sizes(*folders: Path) -> dict[Path, int]:
@@ -46,15 +45,14 @@ def _first(paths: Iterable[Path], sizes: dict[Path, int], total: float) -> list[
     return taken
 
 
-def quick_and_full(paths: Sequence[Path], nodes: int) -> tuple[list[Path], list[Path]]:
-    """A quick game had under half of those nodes a move. A file whose name does not say counts as full."""
-    is_quick = {path: 2 * (_nodes_of(path) or nodes) < nodes for path in paths}
-    return [path for path in paths if is_quick[path]], [path for path in paths if not is_quick[path]]
+def _at_random(sizes: dict[Path, int], total: float) -> list[Path]:
+    return _first(random.sample(list(sizes), len(sizes)), sizes, total)
 
 
-def _nodes_of(path: Path) -> int | None:
+def is_quick(path: Path, nodes: int) -> bool:
+    """Had its games under half of those nodes a move? A file whose name does not say counts as full."""
     name = _NAME.fullmatch(path.name)
-    return int(name["nodes"]) if name and name["nodes"] else None
+    return bool(name and name["nodes"] and 2 * int(name["nodes"]) < nodes)
 
 
 def _is_whole(path: Path, content: bytes) -> bool:
@@ -88,15 +86,11 @@ class ReplayBuffer:
             path.unlink()
         self.fresh_positions = sum(_sizes(self._fresh).values()) // BYTES_PER_POSITION
 
-    def sample(self, positions: int, reuse: float, nodes: int) -> tuple[list[Path], list[Path]]:
+    def sample(self, positions: int, reuse: float) -> tuple[list[Path], list[Path]]:
         """Fresh files that hold about that many positions, and `reuse` times as much of older ones, at random."""
         sizes = _sizes(self._fresh)
         fresh = _first(sizes, sizes, positions * BYTES_PER_POSITION)
-        wanted, sizes = reuse * sum(sizes[path] for path in fresh), _sizes(self._trained)
-        shuffled = random.sample(list(sizes), len(sizes))
-        # Full games come first, or the many quick ones would drown them. Only some, or a few would be learned by heart.
-        _, full = quick_and_full(shuffled, nodes)
-        older = _first(dict.fromkeys(full[: len(full) // _ROUNDS_PER_FULL_REPLAY] + shuffled), sizes, wanted)
+        older = _at_random(_sizes(self._trained), reuse * sum(sizes[path] for path in fresh))
         return self._checked(fresh), self._checked(older)
 
     def trained(self, positions: int, least: int) -> list[Path]:
@@ -104,11 +98,17 @@ class ReplayBuffer:
         sizes = _sizes(self._trained)
         if sum(sizes.values()) < least * BYTES_PER_POSITION:
             return []
-        return self._checked(_first(random.sample(list(sizes), len(sizes)), sizes, positions * BYTES_PER_POSITION))
+        return self._checked(_at_random(sizes, positions * BYTES_PER_POSITION))
 
-    def mark_trained(self, fresh: Iterable[Path]) -> None:
-        for path in fresh:
-            path.replace(self._trained / path.name)
+    def full(self, positions: int, nodes: int) -> list[Path]:
+        """The newest files of full games, up to about that many positions."""
+        sizes = _sizes(self._fresh, self._trained)
+        newest = (path for path in reversed(sizes) if not is_quick(path, nodes))
+        return self._checked(_first(newest, sizes, positions * BYTES_PER_POSITION))
+
+    def mark_trained(self, fresh: Iterable[Path]) -> list[Path]:
+        """Returns where they are now."""
+        return [path.replace(self._trained / path.name) for path in fresh]
 
     def _checked(self, paths: Iterable[Path]) -> list[Path]:
         whole = []

@@ -6,10 +6,9 @@ import io
 import math
 import statistics
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any
 
 import torch
@@ -22,10 +21,6 @@ from engine.tools.learning.hyperparameters import Hyperparameters
 from engine.tools.learning.model import Model, with_rows
 from engine.tools.learning.records import DataError
 
-Offsets = Mapping[str, Tensor]
-"""Added to the model's parameters of those names, for one batch."""
-
-_NO_OFFSETS: Offsets = MappingProxyType({})
 _CHECKPOINT_MAGIC = "kodachi checkpoint"
 _CHECKPOINT_VERSION = 2
 _BATCHES_AHEAD = 4
@@ -55,18 +50,16 @@ class Trainer:
                 waiting.append(loader.submit(lambda: next(batches, None)))
                 yield batch
 
-    def _loss(self, batch: Batch, offsets: Offsets = _NO_OFFSETS) -> Tensor:
+    def _loss(self, batch: Batch) -> Tensor:
         *matrix, chances, results = (torch.from_numpy(array).to(self._device) for array in batch)
         target = torch.lerp(chances, (results + 1) / 2, self._settings.result_weight)
-        moved = {name: self.model.get_parameter(name) + offset for name, offset in offsets.items()}
-        logits = torch.func.functional_call(self.model, moved, tuple(matrix))
-        return torch.nn.functional.mse_loss(torch.sigmoid(logits), target)
+        return torch.nn.functional.mse_loss(torch.sigmoid(self.model(*matrix)), target)
 
-    def step(self, batch: Batch, rate_share: float, offsets: Offsets = _NO_OFFSETS) -> Tensor:
+    def step(self, batch: Batch, rate_share: float) -> Tensor:
         """Learn at that share of the learning rate. Returns the batch's loss."""
         for group in self._optimiser.param_groups:
             group["lr"] = self._settings.learning_rate * rate_share
-        loss = self._loss(batch, offsets)
+        loss = self._loss(batch)
         self._optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         self._optimiser.step()

@@ -18,7 +18,7 @@ from engine.tools import learn
 from engine.tools.learn.folder import Folder, read_shipped_log
 from engine.tools.learn.log import OPEN, PROMOTED, Log, Run, digest, read_log
 from engine.tools.learn.log import Test as Result
-from engine.tools.learn.replay import quick_and_full
+from engine.tools.learn.replay import is_quick
 from engine.tools.learning.records import read_records
 
 # At idle priority a test would starve on a busy machine. The small batches make a small run learn.
@@ -109,8 +109,9 @@ def test_a_deep_line_tests_at_its_nodes_and_plays_quick_games_between(start, shi
     learner = start("--minutes", "4", "--games", "2", nodes=())
     assert "at 1000 nodes" in read_until(learner, "against best.knet")
     assert not kill(learner)
-    quick, full = quick_and_full([*(tmp_path / "run").rglob("*.kgames")], 1000)
-    assert quick and len([record for path in full for record in read_records(path, pytest.fail)]) <= 2
+    paths = [*(tmp_path / "run").rglob("*.kgames")]
+    full = [path for path in paths if not is_quick(path, 1000)]
+    assert full != paths and len([record for path in full for record in read_records(path, pytest.fail)]) <= 2
 
 
 def test_it_goes_on_after_kills(start, tmp_path):

@@ -18,14 +18,13 @@ def dataset(tmp_path):
     return Dataset([tmp_path / "games"], pytest.fail)
 
 
-def test_only_quick_games_move_their_offsets_and_a_restart_keeps_them(dataset, tmp_path):
-    def offsets_after(quick, full):
-        online.OnlineTrainer(SHIPPED, tmp_path / "checkpoint", "cpu", pytest.fail).train(quick, full, lambda: None, 1)
-        return online.torch.load(tmp_path / "checkpoint")["quick_offsets"]["output"].tolist()
-
-    assert not any(offsets_after(NO_GAMES, dataset))
-    assert any(moved := offsets_after(dataset, NO_GAMES))
-    assert offsets_after(NO_GAMES, dataset) == moved
+def test_fine_tuning_changes_only_the_kinds_weights_and_only_in_a_copy(dataset, tmp_path):
+    trainer = online.OnlineTrainer(SHIPPED, tmp_path / "checkpoint", "cpu", pytest.fail)
+    before, tuned, after = (
+        trainer.fine_tuned(games, lambda: None).state_dict() for games in (NO_GAMES, dataset, NO_GAMES)
+    )
+    assert [name for name in before if not before[name].equal(tuned[name])] == ["by_kind"]
+    assert all(before[name].equal(after[name]) for name in before)
 
 
 def test_the_latest_network_starts_as_the_best_and_follows_training_across_a_restart(dataset, tmp_path):
@@ -39,18 +38,16 @@ def test_the_latest_network_starts_as_the_best_and_follows_training_across_a_res
 
     first = trainer()
     assert scores(first.latest()) == scores(load_network())
-    first.train(NO_GAMES, dataset, lambda: None, rate_share=1000)
+    first.train(dataset, lambda: None, rate_share=1000)
     assert scores(trainer().latest()) == scores(first.latest()) != scores(load_network())
 
 
-def test_annealing_mixes_the_kinds_lowers_the_rate_and_becomes_the_latest_network(dataset, tmp_path, monkeypatch):
+def test_annealing_lowers_the_rate_and_becomes_the_latest_network(dataset, tmp_path, monkeypatch):
     monkeypatch.setattr(online, "SETTINGS", online.SETTINGS._replace(batch_size=64))
-    trainer, steps = online.OnlineTrainer(SHIPPED, tmp_path / "checkpoint", "cpu", pytest.fail), []
-    step = trainer._step
-    trainer._step = lambda batch, offsets, rate: steps.append((bool(offsets), rate)) or step(batch, offsets, rate)
-    trainer.anneal(dataset, dataset, lambda: None, rate_share=2)
-    kinds, rates = zip(*steps, strict=True)
-    assert {*kinds[:4]} == {*kinds[-4:]} == {True, False}
-    assert [*rates] == sorted(rates, reverse=True) and rates[0] == 3.5 and 0 < rates[-1] < 0.5
+    trainer, rates = online.OnlineTrainer(SHIPPED, tmp_path / "checkpoint", "cpu", pytest.fail), []
+    step = online._step
+    monkeypatch.setattr(online, "_step", lambda *arguments: rates.append(arguments[-1]) or step(*arguments))
+    trainer.anneal(dataset, lambda: None, rate_share=2)
+    assert rates == sorted(rates, reverse=True) and rates[0] == 3.5 and 0 < rates[-1] < 0.5
     saved = online.torch.load(tmp_path / "checkpoint")
-    assert saved["steps"] == len(steps) and saved["average"]["by_input"].equal(saved["model"]["by_input"])
+    assert saved["steps"] == len(rates) and saved["average"]["by_input"].equal(saved["model"]["by_input"])

@@ -102,11 +102,9 @@ def test_a_checkpoint_of_version_1_goes_on(games, tmp_path, torch):
     from engine.tools.learn.online import OnlineTrainer
 
     best, path, dataset = tmp_path / "best.knet", tmp_path / "checkpoint", Dataset([games], pytest.fail)
-    no_games = Dataset([], pytest.fail)
     best.write_bytes(Ours(32, 4612).file)
-    OnlineTrainer(best, path, "cpu", pytest.fail).train(no_games, dataset, lambda: None, 1)
+    OnlineTrainer(best, path, "cpu", pytest.fail).train(dataset, lambda: None, 1)
     old = torch.load(path) | {"version": 1}
-    del old["quick_offsets"]
     for number, (name, rows) in enumerate({"by_input": 4612, "by_kind": 70, "by_region": 1560}.items()):
         moments = old["optimiser"]["state"][number]
         for tensors, key in (
@@ -122,7 +120,7 @@ def test_a_checkpoint_of_version_1_goes_on(games, tmp_path, torch):
     assert (int(model.kinds[4612:].min()), int(model.regions[4612:].min())) == (70, 1560)
     assert torch.equal(model.by_input[:4612], old["model"]["by_input"])
     assert not model.weights()[4612:].any()
-    assert trainer.train(no_games, dataset, lambda: None, 1) > 0
+    assert trainer.train(dataset, lambda: None, 1) > 0
     assert torch.load(path)["steps"] == 2 * old["steps"]
 
 
