@@ -84,7 +84,7 @@ class Answer:
     ) -> Line | None:
         """By the Engine's own search, which goes on until the mate is that short, or it is stopped.
 
-        A tree leaves no whole proof in the table, and the solver finds none that has a quiet move.
+        The table may not hold the whole proof, and the solver finds none that has a quiet move.
         """
         state, search, position, best = self._state, self._state.quick_search, self._position, None
         for share in (nodes // 64 + 1, nodes // 16 + 1, nodes // 4 + 1, nodes + 1):

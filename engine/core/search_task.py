@@ -43,7 +43,7 @@ _NODES_FOR_A_FORMATION = 40_000
 _SHARE_OF_NODES_FOR_A_MATE = 64
 # They are spent only where there is a mate, which is worth a few milliseconds on any clock.
 _LEAST_NODES_FOR_A_KNOWN_MATE, _MOST_NODES_FOR_A_KNOWN_MATE = 10_000, 500_000
-_MOST_NODES_FOR_A_TREES_MATE = 2_000_000
+_MOST_NODES_FOR_A_PROVEN_MATE = 2_000_000
 
 
 def has_limit(limits: GoLimits, settings: Settings) -> bool:
@@ -207,12 +207,12 @@ class SearchTask(TimedTask):
             move = None
         find_mate = partial(self._find_mate_again, spent=statistics.nodes)
         result = self._answer.result(move, reported, self._spare(_MOST_SPARE_NODES), find_mate)
-        return result._replace(statistics=statistics._replace(seconds=self._statistics().seconds))
+        return result._replace(statistics=statistics._replace(seconds=self._seconds))
 
     def _find_mate_again(self, proven: Line, spent: int) -> Line | None:
-        """A tree stops at its proof, so there is time left. The clock and `stop` hold for this search too."""
+        """With the time that the searcher has left. The clock and `stop` hold for this search too."""
         (_, limit), spare = _depth_and_nodes(self.limits, self.settings), self._spare(_MOST_SPARE_NODES)
-        nodes = _tighter(limit and max(spare, limit - spent), _MOST_NODES_FOR_A_TREES_MATE) or spare
+        nodes = _tighter(limit and max(spare, limit - spent), _MOST_NODES_FOR_A_PROVEN_MATE) or spare
         return self._answer.mate_found_again(proven.pv[:1], proven.mate or 0, nodes, spare, self.attach)
 
     def result_in_a_hurry(self) -> Result | None:
@@ -299,9 +299,12 @@ class SearchTask(TimedTask):
         elif self._unattended and not self._budget and now() - since > _STALL_SECONDS:
             self.stop()
 
+    @property
+    def _seconds(self) -> float:
+        return 0.0 if self._paused else now() - self._began
+
     def _statistics(self) -> Statistics:
-        seconds = 0.0 if self._paused else now() - self._began
-        table = self._state.ready_table
+        seconds, table = self._seconds, self._state.ready_table
         return (
             Statistics(seconds, self.shared.nodes, table.hashfull() if table else 0)
             if self.shared

@@ -13,6 +13,7 @@ from engine.core.lines import DECISIVE, in_order
 from engine.core.state import EngineState
 from engine.records.positions import parse_position
 from searchers import MATE, Limits, Line, Searcher, analyse
+from searchers.alphabeta import AlphaBeta
 from searchers.tree import TreeSearcher
 
 TREES = ["hybrid", "bestfirst", "uct-eval"]
@@ -270,9 +271,10 @@ def test_a_trees_mate_by_quiet_moves_shrinks_when_the_defender_leaves_its_line(l
     assert all(announced) and announced == sorted(set(announced), reverse=True)
 
 
+@pytest.mark.parametrize("built_in", [TreeSearcher, AlphaBeta])
 @pytest.mark.parametrize(("board", "mates"), [("9/6k2/5R2P/9/9/9/9/K8/9", True), ("9/9/5R3/9/9/9/6k2/K8/9", False)])
-def test_a_trees_mate_without_its_line_is_looked_for_again_and_shown_only_if_found(board, mates):
-    class Claims(TreeSearcher):
+def test_a_mate_without_its_line_is_looked_for_again_and_shown_only_if_found(built_in, board, mates):
+    class Claims(built_in):
         name = "claims"
 
         def think(self, main):
