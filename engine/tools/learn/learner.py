@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from cython_ext import load_network
+from cython_ext import Position, load_network
 from engine.tools.files import write_atomically
 from engine.tools.learn import schedule
 from engine.tools.learn.folder import Folder
@@ -28,7 +28,6 @@ from engine.tools.learning.trainer import export
 from engine.tools.terminal import bar, complain, say, warn
 
 _REUSE = 1.0  # older positions in a round of training, for each fresh one
-_ANNEALED_PER_FINE_TUNED = 10  # positions
 _SECONDS_PER_SAVE = 10
 _MOST_ROUNDS_WAITING = 4
 _ANCHOR_GAMES = 1000
@@ -134,22 +133,24 @@ class Learner:
     def _train(self, and_export: bool) -> bool:
         """One round. Returns whether it has written a candidate."""
         fresh, older = self._replay.sample(2 * self._settings.round_positions, _REUSE)
-        loss = self._trainer.train(Dataset(fresh + older, warn), self._tick, schedule.rate_share(self._log))
-        learned = self._replay.mark_trained(fresh) + older
-        if and_export := and_export and loss is not None:
-            self._write_candidate(Dataset(learned, warn))
+        dataset = Dataset(fresh + older, warn)
+        loss = self._trainer.train(dataset, self._tick, schedule.rate_share(self._log))
+        to_check_on = dataset.sample_positions() if and_export and loss is not None else []
+        self._replay.mark_trained(fresh)
+        if to_check_on:
+            self._write_candidate(to_check_on)
         self._replay.refresh()
         if loss is not None:
             say(f"{self._log}: loss {loss:.5f}")
-        return and_export
+        return bool(to_check_on)
 
-    def _write_candidate(self, to_check_on: Dataset) -> None:
+    def _write_candidate(self, to_check_on: list[Position]) -> None:
         positions = schedule.positions_to_anneal_on(self._log, self._settings.test_seconds)
         if paths := self._replay.trained(positions, schedule.LEAST_TO_ANNEAL):
             window = Dataset(paths, warn)
             say(f"Annealing on {window.positions:,} positions")
             self._trainer.anneal(window, self._tick, schedule.rate_share(self._log))
-        full = Dataset(self._replay.full(positions // _ANNEALED_PER_FINE_TUNED, self._nodes), warn)
+        full = Dataset(self._replay.full(positions // schedule.ANNEALED_PER_FINE_TUNED, self._nodes), warn)
         export(self._trainer.fine_tuned(full, self._tick), self._folder.candidate, to_check_on)
 
     def _play_test(self, test: Test) -> None:

@@ -106,9 +106,9 @@ class ReplayBuffer:
         newest = (path for path in reversed(sizes) if not is_quick(path, nodes))
         return self._checked(_first(newest, sizes, positions * BYTES_PER_POSITION))
 
-    def mark_trained(self, fresh: Iterable[Path]) -> list[Path]:
-        """Returns where they are now."""
-        return [path.replace(self._trained / path.name) for path in fresh]
+    def mark_trained(self, fresh: Iterable[Path]) -> None:
+        for path in fresh:
+            path.replace(self._trained / path.name)
 
     def _checked(self, paths: Iterable[Path]) -> list[Path]:
         whole = []

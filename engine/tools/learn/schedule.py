@@ -14,6 +14,8 @@ from engine.tools.learning import gate
 LEAST_TO_ANNEAL = 16_000_000
 """Positions in the window. Annealing is untested on fewer, which it may overfit."""
 
+ANNEALED_PER_FINE_TUNED = 10  # positions
+
 _ANNEALED_A_SECOND = 10_000
 _PROMOTIONS_PER_ANCHOR = 3
 _MOST_NODES = 10_000

@@ -14,7 +14,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from cython_ext import load_network
+from cython_ext import Position, load_network
 from engine.tools.files import write_atomically
 from engine.tools.learning.dataset import Batch, Dataset
 from engine.tools.learning.hyperparameters import Hyperparameters
@@ -115,9 +115,8 @@ def _read_checkpoint(path: Path) -> dict[str, Any]:
     return content
 
 
-def export(model: Model, network: Path, dataset: Dataset) -> float:
-    """Write the network, if the engine's integers agree with the floats. Returns their mean difference."""
-    positions = dataset.sample_positions()
+def export(model: Model, network: Path, positions: list[Position]) -> float:
+    """Write the network, if the engine's integers agree with the floats there. Returns the mean difference."""
     differences = []
 
     def check(path: Path) -> None:

@@ -80,4 +80,4 @@ class Training:
         write_atomically(self._network.with_name(f"{self._network.stem}.loss.png"), buffer.getvalue())
 
     def export(self) -> float:
-        return export(self._trainer.model, self._network, self._dataset)
+        return export(self._trainer.model, self._network, self._dataset.sample_positions())

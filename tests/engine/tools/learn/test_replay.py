@@ -82,7 +82,8 @@ def test_learners_that_pool_each_other_learn_each_game_once(tmp_path):
 def test_fine_tuning_gets_the_newest_full_games_whether_trained_on_or_not(tmp_path):
     buffer = buffer_in(tmp_path)
     games = add(buffer, 4)
-    assert games_in(buffer.mark_trained(buffer.sample(10**6, 0)[0])) == set(games)
+    buffer.mark_trained(buffer.sample(10**6, 0)[0])
+    assert games_in(buffer.trained(10**6, 0)) == set(games)
     games += add(buffer, 1)
     buffer.add([Game("", bytes(976), 0)], 200)
     assert games_in(buffer.full(700, 1000)) == set(games[2:])
