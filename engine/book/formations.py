@@ -20,6 +20,8 @@ class Formation(NamedTuple):
 
 
 _MINO = "K5i4h K4h3h K3h2h S3i3h"
+# If the silver has come first, the king goes round it.
+_ROUND_THE_SILVER = {"K4h3h": "K4h3i", "K3h2h": "K3i2h"}
 _BOAT = "P7g7f P2g2f S3i4h K5i6h K6h7h G4i5h P5g5f P2f2e"
 FORMATIONS = {
     "Yagura": Formation(
@@ -74,6 +76,8 @@ def next_steps(position: Position, style: str, seed: int) -> list[Move]:
         return []
     played, style = _played(position), style_of_the_game(position, style, seed)
     steps = _choose(position, style, played, random.Random(f"{seed} formation")).steps.split()
+    if "3i3h" in played and "4h3h" not in played:
+        steps = [_ROUND_THE_SILVER.get(step, step) for step in steps]
     if len(played - {step[1:] for step in steps}) > _MOST_OTHER_MOVES:
         return []
     if not _has_swung(played):
@@ -83,8 +87,9 @@ def next_steps(position: Position, style: str, seed: int) -> list[Move]:
     if style == "ranging" and _enemy_at(position, "8e") == "P" and not swings_first:
         answer = _GUARDS_OF_THE_EIGHTH_FILE if _has_swung(played) else (*_GUARDS_OF_THE_EIGHTH_FILE, "P6g6f")
         steps = [*dict.fromkeys((*answer, *steps))]
-    lacking = ((step[0], Move(_for_mover(position, step[1:]))) for step in steps if step[1:] not in played)
-    return [move for piece, move in lacking if position.is_legal(move) and position.moved_piece(move).upper() == piece]
+    lacking = (step for step in steps if step[1:] not in played and not _meets_a_pawn(position, step))
+    moves = ((step[0], Move(_for_mover(position, step[1:]))) for step in lacking)
+    return [move for piece, move in moves if position.is_legal(move) and position.moved_piece(move).upper() == piece]
 
 
 def _for_mover(position: Position, squares: str) -> str:
@@ -109,6 +114,12 @@ def _enemy_at(position: Position, square: str) -> str | None:
 
 def _is_under_attack(position: Position) -> bool:
     return any(_enemy_at(position, file + rank) for file in "123456789" for rank in "fghi")
+
+
+def _meets_a_pawn(position: Position, step: str) -> bool:
+    """Such a step starts a fight, whose cost a short search may miss."""
+    file, rank = step[-2:]
+    return _enemy_at(position, file + chr(ord(rank) - 1)) == "P"
 
 
 def _up_to_the_swing(steps: list[str]) -> list[str]:

@@ -43,8 +43,8 @@ class GoLimits(NamedTuple):
 
 
 def is_on_clock(limits: GoLimits) -> bool:
-    """The times may come with `ponderhit`."""
-    return limits.has_clock or limits.ponder
+    """The times may come with `ponderhit`, unless the search has a limit of another kind."""
+    return limits.has_clock or (limits.ponder and limits.movetime is None and limits.nodes is None)
 
 
 def go_limits(limits: GoLimits | Limits | None, keywords: Mapping[str, Any]) -> GoLimits:

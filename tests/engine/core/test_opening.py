@@ -115,6 +115,28 @@ def test_an_opposing_rook_goes_on_to_a_mino():
     assert "5i4h" in steps and "2g2f" not in steps
 
 
+def test_the_king_goes_round_a_silver_that_has_come_first():
+    position, waiting = after("7g7f 9c9d 5g5f 9d9e 2h5h 1c1d 8h7g 7a6b 5i4h 6a5b 3i3h 3a3b"), cycle(["5a4b", "4b5a"])
+    for step in ("4h3i", "3i2h", "7i6h"):
+        assert str(next_steps(position, "ranging", 1)[0]) == step
+        position.push(step)
+        position.push(next(waiting))
+
+
+@pytest.mark.parametrize(
+    ("moves", "style", "step"),
+    [
+        ("7g7f 1c1d 6g6f {} 2h6h 5a4b", "ranging", "1g1f"),
+        ("2g2f 9c9d 2f2e {} 6i7h 4a3b 3i3h 7a6b", "static", "9g9f"),
+        ("7g7f 5c5d 7i6h {} 6h7g 4a3b", "static", "5g5f"),
+    ],
+)
+def test_no_step_meets_a_pawn(moves, style, step):
+    file = step[0]
+    assert step in map(str, next_steps(after(moves.format("6a5b")), style, 1))
+    assert step not in map(str, next_steps(after(moves.format(f"{file}d{file}e")), style, 1))
+
+
 def test_it_plays_when_the_clocks_come_with_the_ponderhit():
     with Engine(USI_Hash=1, Seed=1, NodesLimit=500) as engine:
         messages = Queue()
@@ -122,6 +144,14 @@ def test_it_plays_when_the_clocks_come_with_the_ponderhit():
         assert messages.get().text.endswith("book built-in")
         engine.ponderhit(**CLOCK)
         assert engine.wait().move in next_steps(Position(), "any", 1)
+
+
+@pytest.mark.parametrize("limit", ["movetime", "nodes"])
+def test_a_ponder_with_another_limit_is_on_no_clock(limit):
+    with Engine(USI_Hash=1) as engine:
+        messages = Queue()
+        engine.go(Position(), ponder=True, on_message=messages.put, **{limit: 500})
+        assert messages.get().text.endswith("book none")
 
 
 def test_a_step_keeps_to_a_depth_limit():
