@@ -15,6 +15,7 @@ from searchers.registry import BUILT_IN, scores_by_evaluation
 from searchers.search import SharedState
 
 _QUICK_NODES = 3000
+_PARTS_OF_A_MATE_SEARCH = (1, 4, 16, 64)
 
 
 class Answer:
@@ -87,7 +88,7 @@ class Answer:
         The table may not hold the whole proof, and the solver finds none that has a quiet move.
         """
         state, search, position, best = self._state, self._state.quick_search, self._position, None
-        for share in (nodes // 64 + 1, nodes // 16 + 1, nodes // 4 + 1, nodes + 1):
+        for share in (nodes * parts // sum(_PARTS_OF_A_MATE_SEARCH) + 1 for parts in _PARTS_OF_A_MATE_SEARCH):
             before = search.nodes
             found = search.run(position, moves, state.safe_evaluation, Limits(nodes=share), on_start=on_start)
             best = found if not best or found[0].score > best[0].score else best

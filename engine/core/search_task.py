@@ -206,8 +206,11 @@ class SearchTask(TimedTask):
         if not reported and (statistics.nodes or self.stopped) and self._state.runs_built_in:
             move = None
         find_mate = partial(self._find_mate_again, spent=statistics.nodes)
-        result = self._answer.result(move, reported, self._spare(_MOST_SPARE_NODES), find_mate)
-        return result._replace(statistics=statistics._replace(seconds=self._seconds))
+        spare, before = self._spare(_MOST_SPARE_NODES), self._state.quick_search.nodes
+        result = self._answer.result(move, reported, spare, find_mate)
+        # The spare nodes are outside a limit, and so outside the count. A mate may have taken more.
+        nodes = statistics.nodes + max(0, self._state.quick_search.nodes - before - _MOST_SPARE_NODES)
+        return result._replace(statistics=statistics._replace(seconds=self._seconds, nodes=nodes))
 
     def _find_mate_again(self, proven: Line, spent: int) -> Line | None:
         """With the time that the searcher has left. The clock and `stop` hold for this search too."""

@@ -282,7 +282,9 @@ def test_a_mate_without_its_line_is_looked_for_again_and_shown_only_if_found(bui
             return Move("4c5c+")
 
     with Engine(Searcher=Claims, USI_Hash=1, EvalFile="handcrafted") as engine:
-        [line] = engine.analyse(f"sfen {board} b - 1", nodes=100).lines
+        result = engine.analyse(f"sfen {board} b - 1", nodes=100_000)
+    [line] = result.lines
+    assert mates or 50_000 < result.nodes <= 100_000
     assert (line.mate == len(line.pv)) if mates else (line.score == DECISIVE)
 
 
