@@ -70,6 +70,11 @@ class Learner:
         return self._settings.nodes or self._run.nodes
 
     @property
+    def _gate_nodes(self) -> int:
+        """A test's games are learned from too, and show what positions are worth in careful play."""
+        return max(gate.NODES, self._nodes)
+
+    @property
     def _self_play_nodes(self) -> int:
         return self._settings.nodes or schedule.self_play_nodes(self._run.nodes)
 
@@ -90,13 +95,11 @@ class Learner:
     def _next_test(self) -> Test:
         folder, tests = self._folder, self._run.tests
         if not tests or tests[-1].verdict != OPEN:
-            # A test's games are learned from too, and show what positions are worth in careful play.
-            nodes = max(gate.NODES, self._nodes)
             if schedule.is_anchor_due(self._run):
-                test = Test(kind=ANCHOR, nodes=2 * nodes)
+                test = Test(kind=ANCHOR, nodes=2 * self._gate_nodes)
             else:
                 self._make_candidate()
-                test = Test(kind=GATE, nodes=nodes)
+                test = Test(kind=GATE, nodes=self._gate_nodes)
             test.candidate, test.opponent = (digest(path.read_bytes()) for path in folder.players(test))
             tests.append(test)
             self._save()
@@ -150,7 +153,8 @@ class Learner:
             window = Dataset(paths, warn)
             say(f"Annealing on {window.positions:,} positions")
             self._trainer.anneal(window, self._tick, schedule.rate_share(self._log))
-        full = Dataset(self._replay.full(positions // schedule.ANNEALED_PER_FINE_TUNED, self._nodes), warn)
+        full = Dataset(self._replay.full(positions // schedule.ANNEALED_PER_FINE_TUNED, self._gate_nodes), warn)
+        say(f"Fine-tuning on {full.positions:,} positions of full games")
         export(self._trainer.fine_tuned(full, self._tick), self._folder.candidate, to_check_on)
 
     def _play_test(self, test: Test) -> None:

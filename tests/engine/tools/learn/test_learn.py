@@ -107,11 +107,14 @@ def test_deeper_nodes_are_kept_and_the_gate_plays_at_them(start, tmp_path):
 def test_a_deep_line_tests_at_its_nodes_and_plays_quick_games_between(start, shipped, tmp_path):
     Log([Run(nodes=1000)]).write(shipped.with_suffix(".jsonl"))
     learner = start("--minutes", "4", "--games", "2", nodes=())
+    assert "on 0 positions" in read_until(learner, "Fine-tuning")
     assert "at 1000 nodes" in read_until(learner, "against best.knet")
+    fine_tuning = read_until(learner, "Fine-tuning")
     assert not kill(learner)
-    paths = [*(tmp_path / "run").rglob("*.kgames")]
+    paths = sorted((tmp_path / "run").rglob("*.kgames"), key=lambda path: path.name)
     full = [path for path in paths if not is_quick(path, 1000)]
-    assert full != paths and len([record for path in full for record in read_records(path, pytest.fail)]) <= 2
+    games = [record.game for path in full for record in read_records(path, pytest.fail)]
+    assert full != paths and f"on {games[0].length + games[1].length:,} positions" in fine_tuning
 
 
 def test_it_goes_on_after_kills(start, tmp_path):
