@@ -118,7 +118,7 @@ def _is_under_attack(position: Position) -> bool:
 
 def _meets_a_pawn(position: Position, step: str) -> bool:
     """Such a step starts a fight, whose cost a short search may miss."""
-    file, rank = step[-2:]
+    file, rank = step[-2], step[-1]
     return _enemy_at(position, file + chr(ord(rank) - 1)) == "P"
 
 
