@@ -18,10 +18,11 @@ from searchers.alphabeta._history cimport HistoryRows, history_rows, quiet_histo
 from searchers.alphabeta._logarithms cimport times_log
 from searchers.alphabeta._search cimport search
 from searchers.alphabeta._tt_sharing cimport TTOutbox
-from searchers.alphabeta._worker cimport MAX_DEPTH, MAX_PLY, TTData, evaluate, play, probe_tt, update_pv
+from searchers.alphabeta._worker cimport MAX_DEPTH, MAX_PLY, TTData, evaluate, play, probe_tt, shrunk, update_pv
 from searchers.policy cimport find_policy_gaps
 from searchers.thread cimport poll, stopped, time_spent
 
+from cython_ext.nnue.layered_network import LayeredNetwork
 from searchers.limits import Line
 from searchers.policy import shipped_policy
 
@@ -165,10 +166,19 @@ cdef void add_ponder_move(Worker* worker, Variation* pv) noexcept nogil:
     unmake(&worker.board)
 
 
+cdef int reported_score(const Worker* worker, int score) noexcept nogil:
+    """On the evaluation's own scale again."""
+    if is_decisive(score):
+        return score
+    if score == worker.draw_score:
+        return worker.reported_draw_score
+    return max(-MAX_EVAL, min(score * tuning.WHOLE_SHARE // worker.eval_share, MAX_EVAL))
+
+
 cdef line_of(Worker* worker, RootMove* move):
     add_ponder_move(worker, &move.pv)
     pv = tuple([wrap_move(code) for code in move.pv.moves[:move.pv.length]])
-    return Line(pv, move.score, move.depth, move.seldepth, _BOUNDS[move.bound])
+    return Line(pv, reported_score(worker, move.score), move.depth, move.seldepth, _BOUNDS[move.bound])
 
 
 cdef list lines_after(Worker* worker, Root* root, int finished, int wanted, list earlier):
@@ -200,6 +210,7 @@ cdef class Deepener:
         if not self.worker:
             raise MemoryError("no memory for a search thread")
         self.worker.selective, self.worker.policy = selective, self.policy.weights
+        self.worker.eval_share = tuning.WHOLE_SHARE
 
     def __dealloc__(self):
         if self.worker:
@@ -268,12 +279,15 @@ cdef class Deepener:
         self.running = True
         self.worker.outbox = NULL if outbox is None else &outbox.ring
         try:
-            self.worker.draw_score = max(-MAX_EVAL, min(thread.limits.draw_score, MAX_EVAL))
+            if self.worker.selective and isinstance(thread.search.evaluation, LayeredNetwork):
+                self.worker.eval_share = tuning.NN_BIN_SHARE
+            self.worker.reported_draw_score = max(-MAX_EVAL, min(thread.limits.draw_score, MAX_EVAL))
+            self.worker.draw_score = shrunk(self.worker, self.worker.reported_draw_score)
             self.begin(moves, self.attach(thread, moves, MAX_PLY + 2))
             lines = max(1, min(thread.limits.multipv, self.root.count))
             iterate(self, thread, min(thread.limits.depth or MAX_DEPTH, MAX_DEPTH), lines)
         finally:
-            self.running = False
+            self.running, self.worker.eval_share = False, tuning.WHOLE_SHARE
 
 
 cdef iterate(Deepener deepener, SearchThread thread, int max_depth, int wanted):

@@ -34,8 +34,13 @@ cdef inline void set_node_odds(Node* node) noexcept nogil:
     )
 
 
-cdef inline int futility_odds(const Node* node, int weight) noexcept nogil:
-    """`weight` times log(1 + shortfall / 96)."""
+cdef inline int futility_odds(const Node* node, const Candidate* candidate) noexcept nogil:
+    """A weight times log(1 + shortfall / 96). It only prunes, as reducing by it would hide what follows a sacrifice."""
+    cdef int weight = (
+        tuning.ODDS_OF_FUTILE_CAPTURE if candidate.captures
+        else tuning.ODDS_OF_FUTILE_CHECK if candidate.checks
+        else tuning.ODDS_OF_FUTILE_QUIET
+    )
     return times_log(weight, 16 + node.shortfall // 6) - times_log(weight, 16)
 
 
@@ -43,18 +48,14 @@ cdef inline int capture_odds(const Node* node, move_t move) noexcept nogil:
     cdef const Board* board = node.board
     return (
         tuning.ODDS_OF_CAPTURE
-        + futility_odds(node, tuning.ODDS_OF_FUTILE_CAPTURE)
         - (tuning.ODDS_LESS_PER_CAPTURE_HISTORY * capture_history(&node.worker.history, board, move)[0] >> 13)
         - (tuning.ODDS_LESS_PER_VICTIM * capture_value(board.piece_on[target_of(move)]) >> 10)
         - tuning.ODDS_LESS_FOR_RECAPTURE * is_recapture(board, move)
     )
 
 
-cdef inline int quiet_odds(const Node* node, move_t move, bint checks) noexcept nogil:
-    return (
-        futility_odds(node, tuning.ODDS_OF_FUTILE_CHECK if checks else tuning.ODDS_OF_FUTILE_QUIET)
-        - (tuning.ODDS_LESS_PER_HISTORY * quiet_history(&node.rows, piece_after(node.board, move), move) >> 13)
-    )
+cdef inline int quiet_odds(const Node* node, move_t move) noexcept nogil:
+    return -(tuning.ODDS_LESS_PER_HISTORY * quiet_history(&node.rows, piece_after(node.board, move), move) >> 13)
 
 
 cdef inline int policy_odds(const MovePicker* picker) noexcept nogil:
@@ -68,9 +69,9 @@ cdef inline int policy_odds(const MovePicker* picker) noexcept nogil:
 
 
 cdef inline int odds_against(const Node* node, const MovePicker* picker, const Candidate* candidate) noexcept nogil:
-    """All but the terms of SEE, which is slow. _pruning.pxd adds those if the move is not pruned without them."""
+    """All but futility and SEE, which _pruning.pxd adds. SEE is slow, and the move may be pruned without it."""
     cdef int odds = node.odds + times_log(tuning.ODDS_PER_LOG_MOVE_COUNT, node.move_count)
     odds -= tuning.ODDS_LESS_FOR_CHECK * candidate.checks
     if candidate.captures:
         return odds + capture_odds(node, candidate.move)
-    return odds + quiet_odds(node, candidate.move, candidate.checks) + policy_odds(picker)
+    return odds + quiet_odds(node, candidate.move) + policy_odds(picker)

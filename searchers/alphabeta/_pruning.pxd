@@ -10,7 +10,7 @@ from cython_ext.table cimport LOWER, prefetch_entry
 from searchers.alphabeta._logarithms cimport times_log
 from searchers.alphabeta._move_picker cimport QUIETS, MovePicker, next_move
 from searchers.alphabeta._node cimport Candidate, Node
-from searchers.alphabeta._odds cimport odds_against
+from searchers.alphabeta._odds cimport futility_odds, odds_against
 
 
 cdef inline int quiet_futility_value(Node* node) noexcept nogil:
@@ -42,10 +42,10 @@ cdef inline int longest_odds(const Node* node, move_t move) noexcept nogil:
 
 cdef inline bint is_pruned(const Node* node, MovePicker* picker, Candidate* candidate) noexcept nogil:
     """Fills in the candidate."""
-    cdef int limit = longest_odds(node, candidate.move)
     candidate.captures = is_capture(node.board, candidate.move)
     candidate.checks = gives_check(node.board, candidate.move)
     candidate.odds = odds_against(node, picker, candidate)
+    cdef int limit = longest_odds(node, candidate.move) - futility_odds(node, candidate)
     # Late move pruning (LMP): the quiet moves that follow have longer odds still.
     picker.skip_quiets |= picker.stage == QUIETS and candidate.odds > limit + tuning.LMP_MARGIN
     if candidate.odds <= limit and not see_ge(node.board, candidate.move, 0):

@@ -152,6 +152,13 @@ cdef inline bint may_be_singular(Node* node, move_t move) noexcept nogil:
     )
 
 
+cdef inline int singular_plies(const Node* node, move_t move, int lead) noexcept nogil:
+    """Off the PV, a move that is far ahead of the others gets a double extension, and a quiet one even a triple."""
+    if node.is_pv or lead <= tuning.DOUBLE_EXTENSION_MARGIN:
+        return 1
+    return 2 if lead <= tuning.TRIPLE_EXTENSION_MARGIN or is_capture(node.board, move) else 3
+
+
 cdef inline int singular_extension(Node* node, move_t move, int* cutoff) noexcept nogil:
     """Singular extension (Anantharaman, Campbell and Hsu, 1990): extend the TT move if all others fall well short.
 
@@ -162,10 +169,17 @@ cdef inline int singular_extension(Node* node, move_t move, int* cutoff) noexcep
     cdef int score = search(node.worker, threshold - 1, threshold, (node.depth - 1) // 2, node.ply, node.cut_node)
     node.frame.excluded = NO_MOVE
     if score < threshold:
-        return 2 if not node.is_pv and score < threshold - tuning.DOUBLE_EXTENSION_MARGIN else 1
+        return singular_plies(node, move, threshold - score)
     if score >= node.beta and not node.is_pv and not is_decisive(score):
         cutoff[0] = score
     return -2 if node.tt.score >= node.beta or node.cut_node else 0
+
+
+cdef inline int re_search_depth(const Node* node, int score, int depth, int reduced) noexcept nogil:
+    """A reduced move has beaten alpha. It gets a ply more if it leads by far, and a ply less if hardly at all."""
+    if score > node.best + tuning.DEEPER_MARGIN + tuning.DEEPER_MARGIN_PER_DEPTH * depth:
+        return depth + 1
+    return depth - (score < node.best + tuning.SHALLOWER_MARGIN and depth - 1 > reduced)
 
 
 cdef inline int search_move(Node* node, move_t move, int depth, int reduction) noexcept nogil:
@@ -175,6 +189,7 @@ cdef inline int search_move(Node* node, move_t move, int depth, int reduction) n
     play(node.worker, move)
     if node.move_count > 1 and reduced < depth:
         score = null_window(node, node.alpha + 1, reduced, True)
+        depth = re_search_depth(node, score, depth, reduced)
     if score > node.alpha and (node.move_count > 1 or not node.is_pv):
         score = null_window(node, node.alpha + 1, depth, not node.cut_node)
     if score > node.alpha and node.is_pv:

@@ -2,6 +2,11 @@
 #
 # `kodachi tune` tunes those with a step, `+-`, by playing a value that much higher against one lower.
 
+# The margins suit our own network. An nn.bin's scores run higher, so the search takes a share of them, in 256ths.
+cdef enum:
+    WHOLE_SHARE = 256
+    NN_BIN_SHARE = 146
+
 cdef enum:
     ASPIRATION_DEPTH = 4
     ASPIRATION_WINDOW = 57  # +-18
@@ -29,7 +34,12 @@ cdef enum:
 
     SINGULAR_DEPTH = 7
     SINGULAR_MARGIN_PER_DEPTH = 2
-    DOUBLE_EXTENSION_MARGIN = 55
+    DOUBLE_EXTENSION_MARGIN = 20  # +-20
+    TRIPLE_EXTENSION_MARGIN = 100  # +-50
+
+    DEEPER_MARGIN = 40  # +-25
+    DEEPER_MARGIN_PER_DEPTH = 2
+    SHALLOWER_MARGIN = 9
 
     QUIESCENCE_FUTILITY = 214  # +-120
     QUIESCENCE_SEE_MARGIN = 100
@@ -50,11 +60,11 @@ cdef enum:
     ODDS_LESS_PER_VICTIM = 64
     ODDS_LESS_FOR_RECAPTURE = 58
     ODDS_LESS_PER_CAPTURE_HISTORY = 106
-    ODDS_LESS_PER_HISTORY = 63  # +-30
+    ODDS_LESS_PER_HISTORY = 84  # +-30
     ODDS_OF_FUTILE_QUIET = 200  # +-70
     ODDS_OF_FUTILE_CAPTURE = 90
     ODDS_OF_FUTILE_CHECK = 76
-    ODDS_PER_POLICY_GAP = 77
+    ODDS_PER_POLICY_GAP = 64
     ODDS_LESS_PER_MAX_LOGIT = 28
     ODDS_WITHOUT_POLICY = 100  # +-130
     ODDS_OF_LOSS = 49  # +-50
@@ -79,8 +89,8 @@ cdef enum:
     LMR_LESS_FOR_CHECK = 300  # +-900
     LMR_LESS_IN_CHECK = 300  # +-800
     LMR_LESS_AT_ROOT = 1179  # +-800
-    LMR_ROOT_PER_LOG_PRODUCT = 549  # +-120
-    LMR_ROOT_PER_POLICY_GAP = 21  # +-12
+    LMR_ROOT_PER_LOG_PRODUCT = 370  # +-120
+    LMR_ROOT_PER_POLICY_GAP = 13  # +-12
 
 # Move ordering and the histories. A share or a weight is in sixteenths.
 cdef enum:
@@ -90,14 +100,14 @@ cdef enum:
     BONUS_OFFSET = 100
     BONUS_LIMIT = 2500
     COUNTERMOVE_WEIGHT = 15  # +-7
-    FOLLOW_UP_WEIGHT = 4  # +-6
+    FOLLOW_UP_WEIGHT = 11  # +-6
     TT_CUTOFF_BONUS_SHARE = 14  # +-9
     FAIL_LOW_BONUS_SHARE = 14  # +-9
     REFUTED_MALUS_SHARE = 6  # +-8
     EVAL_CHANGE_OFFSET = 100
     EVAL_CHANGE_LIMIT = 300
     EVAL_CHANGE_SHARE = 28  # +-34
-    SCORE_PER_LOGIT = 397  # +-110
+    SCORE_PER_LOGIT = 280  # +-110
     CHECK_BONUS = 3000  # +-4000
     SAFE_CHECK_BONUS = 10000
     CAPTURE_HISTORY_WEIGHT = 26  # +-18

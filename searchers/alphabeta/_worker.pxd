@@ -3,6 +3,7 @@
 from libc.stdint cimport int8_t, uint64_t
 from libc.string cimport memcpy
 
+cimport searchers.alphabeta._tuning as tuning
 from cython_ext.board cimport Board, in_check, key_after, key_of, make
 from cython_ext.evaluator cimport Evaluator
 from cython_ext.mate cimport quick_mate
@@ -41,7 +42,9 @@ cdef struct Worker:
     Meter* meter
     Ring* outbox  # for other ranks, or NULL
     bint selective
+    int eval_share  # of the evaluator's scores, which brings them to the scale of the margins
     int draw_score  # for the side to move at the root
+    int reported_draw_score  # the same, on the evaluation's own scale
     int root_depth
     int seldepth
     Frame[MAX_PLY + 3] frames
@@ -60,8 +63,12 @@ cdef struct TTData:  # a node's TT entry, unpacked
     bint was_pv
 
 
+cdef inline int shrunk(const Worker* worker, int score) noexcept nogil:
+    return score * worker.eval_share // tuning.WHOLE_SHARE
+
+
 cdef inline int evaluate(Worker* worker) noexcept nogil:
-    return (<Evaluator>worker.evaluator).score(&worker.board)
+    return shrunk(worker, (<Evaluator>worker.evaluator).score(&worker.board))
 
 
 cdef inline void play(Worker* worker, move_t move) noexcept nogil:

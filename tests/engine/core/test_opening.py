@@ -189,7 +189,9 @@ def test_any_style_keeps_to_what_it_has_shown():
     assert (styles["2g2f 3c3d"]["ranging"], styles["2h6h 3c3d"]["ranging"]) == (0, 120)
 
 
-def test_a_step_is_shown_on_one_scale_and_a_lost_game_is_resigned():
+def test_a_step_is_shown_on_one_scale_and_a_lost_game_is_resigned(monkeypatch):
+    # In a lost game, chance decides whether a step is within the margin.
+    monkeypatch.setattr("engine.core.opening._MARGIN_FOR_A_CHOICE", 10_000)
     a_bishop_down = after("7g7f 3c3d 8h2b+ 3a2b B*3c 2b3c")
     results = []
     for option in ({}, {"Searcher": "uct"}, {"ResignValue": 500}):

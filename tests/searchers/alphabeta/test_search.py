@@ -1,7 +1,17 @@
 import pytest
 from random_games import MATSURI, START, play, varied_positions
+from sane_networks import sane_network
 
-from cython_ext import EnteringKingRule, Evaluation, Handcrafted, Move, Position, Rules, TranspositionTable
+from cython_ext import (
+    EnteringKingRule,
+    Evaluation,
+    Handcrafted,
+    Move,
+    Position,
+    Rules,
+    TranspositionTable,
+    load_network,
+)
 from engine.core.threads import ThreadPool
 from searchers import Limits, analyse
 from searchers.alphabeta import AlphaBeta
@@ -144,3 +154,31 @@ def test_an_evaluation_without_an_evaluator_raises():
 
     with pytest.raises(TypeError):
         analyse(Position(), Limits(depth=2), evaluation=Empty())
+
+
+@pytest.fixture
+def nn_bin(tmp_path):
+    (tmp_path / "nn.bin").write_bytes(sane_network("kp_256x2-32-32"))
+    return load_network(tmp_path)
+
+
+def test_an_nn_bin_is_searched_on_the_scale_of_the_margins_and_reported_on_its_own(nn_bin):
+    class Shrunk(Evaluation):
+        def evaluate(self, position):
+            return int(evaluator.evaluate(position) * 146 / 256)
+
+    evaluator, position = nn_bin.evaluator(), play(START.replace("1r5b1", "9"), "7g7f 3c3d")
+    direct, shrunk = (analyse(position, Limits(depth=6), evaluation=each) for each in (nn_bin, Shrunk()))
+    assert (direct.nodes, direct.lines[0].pv) == (shrunk.nodes, shrunk.lines[0].pv)
+    assert direct.lines[0].score == shrunk.lines[0].score * 256 // 146 > 1000
+
+
+@pytest.mark.parametrize("draw_score", [0, -1, 33])
+def test_a_draw_keeps_its_score_with_an_nn_bin(nn_bin, draw_score):
+    position = play(START.replace("1B5R1", "9").replace(" - ", " br "), "5i5h 5a5b 5h5i 5b5a " * 3)
+    assert analyse(position, Limits(depth=4, draw_score=draw_score), evaluation=nn_bin).lines[0].score == draw_score
+
+
+def test_a_mate_keeps_its_length_with_an_nn_bin(nn_bin):
+    position = Position("3sks3/9/4S4/9/9/8B/9/9/9 b S2rb4g4n4l18p 1")
+    assert analyse(position, Limits(depth=8), evaluation=nn_bin).lines[0].mate == 3
