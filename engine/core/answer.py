@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from cython_ext import Move, Position, TranspositionTable
-from cython_ext.nnue.layered_network import LayeredNetwork
+from cython_ext import Move, Position
 from engine.core.lines import in_order, playable, with_known_mate, without_mate
 from engine.core.options import Settings
 from engine.core.results import Result
 from engine.core.score_scale import ScoreScale
 from engine.core.state import EngineState
 from searchers import MATE, Limits, Line
-from searchers.alphabeta import AlphaBeta
 from searchers.registry import BUILT_IN, scores_by_evaluation
 from searchers.search import SharedState
 
@@ -71,18 +69,11 @@ class Answer:
         resigns = self.scale.is_hopeless(lines[0], self._settings)
         if lines[0].bound != "exact" and state.runs_built_in and state.evaluation is state.safe_evaluation:
             # Some clients cannot read a bound in the last line. With the table as it is, a whole line is cheap.
-            table = self._table_to_share()
-            whole = state.quick_search.run(self._position, [move], state.evaluation, limits, table=table)
+            whole = state.quick_search.run(self._position, [move], state.evaluation, limits, table=state.ready_table)
             lines = [*self._checked(whole, nodes), *lines[1:]]
             own_line = lines[0]
         shown = in_order([line._replace(bound="exact") for line in lines])
         return Result(None, shown) if resigns else Result(move, shown, ponder=next(iter(own_line.pv[1:]), None))
-
-    def _table_to_share(self) -> TranspositionTable | None:
-        """With the quick search. Only `alphabeta` stores an nn.bin's scores on the same scale."""
-        state = self._state
-        is_alike = isinstance(state.searcher, AlphaBeta) or not isinstance(state.evaluation, LayeredNetwork)
-        return state.ready_table if is_alike else None
 
     def mate_found_again(
         self,

@@ -33,3 +33,6 @@ cdef class Deepener:
     # Once the worker has those, call `begin`, and `deepen` for depths 1, 2, ...
     cdef void begin(self, const move_t* moves, int count) noexcept nogil
     cdef int deepen(self, int depth, int lines) noexcept nogil  # returns how many lines it finished
+
+    # Sets the draw's score, and shrinks an nn.bin's scores to suit the margins. `reported_score` undoes that.
+    cdef int set_scale(self, SearchThread thread) except -1

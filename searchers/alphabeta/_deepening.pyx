@@ -18,7 +18,9 @@ from searchers.alphabeta._history cimport HistoryRows, history_rows, quiet_histo
 from searchers.alphabeta._logarithms cimport times_log
 from searchers.alphabeta._search cimport search
 from searchers.alphabeta._tt_sharing cimport TTOutbox
-from searchers.alphabeta._worker cimport MAX_DEPTH, MAX_PLY, TTData, evaluate, play, probe_tt, shrunk, update_pv
+from searchers.alphabeta._worker cimport (
+    MAX_DEPTH, MAX_PLY, TTData, evaluate, play, probe_tt, reported_score, shrunk, update_pv,
+)
 from searchers.policy cimport find_policy_gaps
 from searchers.thread cimport poll, stopped, time_spent
 
@@ -166,15 +168,6 @@ cdef void add_ponder_move(Worker* worker, Variation* pv) noexcept nogil:
     unmake(&worker.board)
 
 
-cdef int reported_score(const Worker* worker, int score) noexcept nogil:
-    """On the evaluation's own scale again."""
-    if is_decisive(score):
-        return score
-    if score == worker.draw_score:
-        return worker.reported_draw_score
-    return max(-MAX_EVAL, min(score * tuning.WHOLE_SHARE // worker.eval_share, MAX_EVAL))
-
-
 cdef line_of(Worker* worker, RootMove* move):
     add_ponder_move(worker, &move.pv)
     pv = tuple([wrap_move(code) for code in move.pv.moves[:move.pv.length]])
@@ -271,6 +264,13 @@ cdef class Deepener:
             sort_in(&self.root, first)
         return lines
 
+    cdef int set_scale(self, SearchThread thread) except -1:
+        cdef bint shrinks = self.worker.selective and isinstance(thread.search.evaluation, LayeredNetwork)
+        self.worker.eval_share = tuning.NN_BIN_SHARE if shrinks else tuning.WHOLE_SHARE
+        self.worker.reported_draw_score = max(-MAX_EVAL, min(thread.limits.draw_score, MAX_EVAL))
+        self.worker.draw_score = shrunk(self.worker, self.worker.reported_draw_score)
+        return 0
+
     def run(self, SearchThread thread not None, TTOutbox outbox=None):
         """Search ever deeper, and report, until a limit is reached."""
         cdef move_t[MAX_MOVES] moves
@@ -279,10 +279,7 @@ cdef class Deepener:
         self.running = True
         self.worker.outbox = NULL if outbox is None else &outbox.ring
         try:
-            if self.worker.selective and isinstance(thread.search.evaluation, LayeredNetwork):
-                self.worker.eval_share = tuning.NN_BIN_SHARE
-            self.worker.reported_draw_score = max(-MAX_EVAL, min(thread.limits.draw_score, MAX_EVAL))
-            self.worker.draw_score = shrunk(self.worker, self.worker.reported_draw_score)
+            self.set_scale(thread)
             self.begin(moves, self.attach(thread, moves, MAX_PLY + 2))
             lines = max(1, min(thread.limits.multipv, self.root.count))
             iterate(self, thread, min(thread.limits.depth or MAX_DEPTH, MAX_DEPTH), lines)

@@ -176,7 +176,7 @@ cdef inline int singular_extension(Node* node, move_t move, int* cutoff) noexcep
 
 
 cdef inline int re_search_depth(const Node* node, int score, int depth, int reduced) noexcept nogil:
-    """A reduced move has beaten alpha. It gets a ply more if it leads by far, and a ply less if hardly at all."""
+    """For a reduced move that beats alpha: a ply more if it leads by far, and a ply less if hardly at all."""
     if score > node.best + tuning.DEEPER_MARGIN + tuning.DEEPER_MARGIN_PER_DEPTH * depth:
         return depth + 1
     return depth - (score < node.best + tuning.SHALLOWER_MARGIN and depth - 1 > reduced)

@@ -67,6 +67,15 @@ cdef inline int shrunk(const Worker* worker, int score) noexcept nogil:
     return score * worker.eval_share // tuning.WHOLE_SHARE
 
 
+cdef inline int reported_score(const Worker* worker, int score) noexcept nogil:
+    """On the evaluation's own scale again."""
+    if is_decisive(score):
+        return score
+    if score == worker.draw_score:
+        return worker.reported_draw_score
+    return max(-MAX_EVAL, min(score * tuning.WHOLE_SHARE // worker.eval_share, MAX_EVAL))
+
+
 cdef inline int evaluate(Worker* worker) noexcept nogil:
     return shrunk(worker, (<Evaluator>worker.evaluator).score(&worker.board))
 

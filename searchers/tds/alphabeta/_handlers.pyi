@@ -3,6 +3,7 @@ from typing import final
 
 from cython_ext import Move
 from searchers.alphabeta import Deepener
+from searchers.limits import Line
 from searchers.tds._rank import Rank
 from searchers.thread import SearchThread
 
@@ -19,4 +20,5 @@ class AlphaBetaRank(Rank):
     def score(self) -> int: ...
     @property
     def pv(self) -> tuple[Move, ...]: ...
+    def _reported(self, line: Line) -> Line: ...
     def start_pass(self, moves: Sequence[Move], first: Move | None, beta: int, depth: int) -> None: ...

@@ -17,7 +17,8 @@ from cython_ext.pieces cimport MAX_MOVES, move_t
 from cython_ext.position cimport Move, wrap_move
 from cython_ext.score cimport BETTER_HAND, FOUL, INFINITE, MAX_EVAL, NO_SCORE
 from searchers.alphabeta cimport (
-    MAX_DEPTH, MAX_PLY, Deepener, MoveList, Worker, close_node, list_all_moves, open_node, search, stored_line,
+    MAX_DEPTH, MAX_PLY, Deepener, MoveList, Worker, close_node, list_all_moves, open_node, reported_score, search,
+    stored_line,
 )
 from searchers.tds._cursor cimport BoardGame, Cursor, replay_path
 from searchers.tds._jobs cimport Job, allocate, insert
@@ -262,7 +263,7 @@ cdef class AlphaBetaRank(Rank):
         cdef BoardGame game = BoardGame()
         deepener.attach(thread, moves, MAX_PLY + MAX_LINE + 2)
         self.deepener, self.thread, self.worker, self.meter = deepener, thread, deepener.worker, &thread.meter
-        self.worker.draw_score = max(-MAX_EVAL, min(thread.limits.draw_score, MAX_EVAL))
+        deepener.set_scale(thread)
         game.board, self.cursor, self.local_depth = &self.worker.board, Cursor(game), local_depth
         # Most of the time an eldest move is out, and a rank that slept would hold the whole search up.
         self.spin = 0.01
@@ -295,6 +296,10 @@ cdef class AlphaBetaRank(Rank):
 
     cdef void forget_round(self) noexcept nogil:
         free_splits(&self.splits)
+
+    def _reported(self, line):
+        """From the search's scale, which `beta` and `score` have, to the evaluation's."""
+        return line._replace(score=reported_score(self.worker, line.score))
 
     def start_pass(self, moves, Move first, int beta, int depth):
         """For rank 0: does one of these root moves score `beta`? `score` and `pv` answer, once the round is over."""

@@ -27,11 +27,13 @@ def deepen(rank: AlphaBetaRank, main: SearchThread, finish_round: FinishRound) -
             if not (line and line.bound == "exact"):
                 # A move that has beaten the last iteration's is news, even without its score.
                 if line and not new and (not earlier or line.pv[0] != earlier.pv[0]):
-                    main.report(*(lines := [line]))
+                    lines = [line]
+                    main.report(rank._reported(line))
                 return lines[0].pv[0] if lines else main.root_moves[0]
             new.append(line)
             moves.remove(line.pv[0])
-        main.report(*(lines := sorted(new, key=lambda line: -line.score)))
+        lines = sorted(new, key=lambda line: -line.score)
+        main.report(*map(rank._reported, lines))
         if _should_stop_iterating(main, lines[0]):
             break
     return lines[0].pv[0]

@@ -1,15 +1,10 @@
 import os
 
-import pytest
-from random_games import varied_positions
 from random_networks import Ours, Theirs
 from sane_networks import sane_network
 from support import bestmoves, errors, legal_moves
 
 from cython_ext import Handcrafted, Position, load_network
-from engine.core.engine import Engine
-from engine.core.limits import GoLimits
-from engine.core.quick_search import QuickSearch
 from engine.system.paths import CHECKOUT
 
 START = Position()
@@ -106,22 +101,3 @@ def test_clearing_the_architecture_tries_the_network_that_it_kept_out(launch, tm
     gui = launch().start(EvalDir=tmp_path / "sfnn", EvalArchitecture=shape)
     assert "it is no SFNN" in errors(gui.configure({"EvalDir": tmp_path / "classic"}))[0]
     assert score(gui, "setoption name EvalArchitecture value <empty>") == (classic.score(START), [])
-
-
-@pytest.mark.parametrize("is_nn_bin", [False, True])
-def test_the_quick_search_leaves_a_table_that_is_on_another_scale(tmp_path, monkeypatch, is_nn_bin):
-    """It completes a line that ends on a bound, and TDS stores an nn.bin's scores as they are."""
-    (tmp_path / "nn.bin").write_bytes(sane_network("kp_256x2-32-32"))
-    run, shared = QuickSearch.run, set()
-
-    def spy(*arguments, **keywords):
-        if "table" in keywords:
-            shared.add(keywords["table"] is not None)
-        return run(*arguments, **keywords)
-
-    monkeypatch.setattr(QuickSearch, "run", spy)
-    network = str(tmp_path) if is_nn_bin else "handcrafted"
-    with Engine(plugins=False, USI_Hash=1, Searcher="tds-alphabeta", EvalFile=network) as engine:
-        for position in [position.copy() for position in varied_positions(2, 60) if position.legal_moves()]:
-            engine.analyse(position, GoLimits(nodes=2000))
-    assert shared == {not is_nn_bin}

@@ -162,13 +162,14 @@ def nn_bin(tmp_path):
     return load_network(tmp_path)
 
 
-def test_an_nn_bin_is_searched_on_the_scale_of_the_margins_and_reported_on_its_own(nn_bin):
+@pytest.mark.parametrize("searcher", ["alphabeta", "tds-alphabeta"])
+def test_an_nn_bin_is_searched_on_the_scale_of_the_margins_and_reported_on_its_own(nn_bin, searcher):
     class Shrunk(Evaluation):
         def evaluate(self, position):
             return int(evaluator.evaluate(position) * 146 / 256)
 
     evaluator, position = nn_bin.evaluator(), play(START.replace("1r5b1", "9"), "7g7f 3c3d")
-    direct, shrunk = (analyse(position, Limits(depth=6), evaluation=each) for each in (nn_bin, Shrunk()))
+    direct, shrunk = (analyse(position, Limits(depth=6), searcher, evaluation=each) for each in (nn_bin, Shrunk()))
     assert (direct.nodes, direct.lines[0].pv) == (shrunk.nodes, shrunk.lines[0].pv)
     assert direct.lines[0].score == shrunk.lines[0].score * 256 // 146 > 1000
 
