@@ -130,6 +130,8 @@ cdef void aspiration_search(Worker* worker, Root* root, int first, int depth) no
             return
         width += width // 2
         if score <= alpha:
+            # The score is known to be at most alpha, so the window above that would only cost nodes.
+            beta = beta if is_decisive(score) or beta == INFINITE else alpha + 1
             alpha = -INFINITE if is_decisive(score) else max(score - width, -INFINITE)
         else:
             beta = INFINITE if is_decisive(score) else min(score + width, INFINITE)
@@ -148,7 +150,7 @@ cdef bint should_stop_iterating(Worker* worker, Root* root, int depth, int earli
     # A best move that took nearly all the nodes has no rival; a falling score needs a second look.
     cdef double share = best.nodes / <double>max(1, worker.meter.nodes)
     cdef double falling_eval = max(0, min(earlier_score - best.score, 200)) / 400.0
-    return time_spent(worker.meter) >= optimum * (1.5 - share + falling_eval)
+    return time_spent(worker.meter) >= optimum * (2.22 - 2 * share + falling_eval)
 
 
 cdef bint skips_depth(const Worker* worker, int depth) noexcept nogil:

@@ -8,7 +8,7 @@ from cython_ext.score cimport is_decisive
 from cython_ext.table cimport LOWER, UPPER
 from searchers.alphabeta._correction_history cimport add_correction
 from searchers.alphabeta._history cimport history_bonus, history_malus, update_history, update_last_move_history
-from searchers.alphabeta._node cimport Node
+from searchers.alphabeta._node cimport Node, last_move_count
 
 
 cdef inline void update_refuted_move(Node* node, int max_move_count) noexcept nogil:
@@ -41,9 +41,10 @@ cdef inline void update_on_best_move(Node* node) noexcept nogil:
 
 
 cdef inline void update_on_fail_low(Node* node) noexcept nogil:
-    """A bonus for the last move: no reply to it was good enough, though one was expected to be."""
+    """A bonus for the last move: no reply to it was good enough, though one was expected to be or it came late."""
     cdef int bonus = history_bonus(node.depth) * tuning.FAIL_LOW_BONUS_SHARE >> 4
-    if node.ply and not node.frame.excluded and (node.cut_node or node.is_pv):
+    cdef bint is_surprise = node.cut_node or node.is_pv or last_move_count(node) >= tuning.FAIL_LOW_LATE_MOVE
+    if node.ply and not node.frame.excluded and is_surprise:
         update_last_move_history(&node.worker.history, node.board, bonus)
 
 

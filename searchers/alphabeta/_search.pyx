@@ -239,11 +239,18 @@ cdef inline int search_moves(Node* node) noexcept nogil:
     return NO_SCORE
 
 
+cdef inline void soften_fail_high(Node* node) noexcept nogil:
+    """A shallow search prunes too much to be believed far above beta, so draw its score toward beta."""
+    if node.worker.selective and node.best > node.beta and not is_decisive(node.best) and not is_decisive(node.beta):
+        node.best = (node.best * node.depth + node.beta) // (node.depth + 1)
+
+
 cdef inline int finish_node(Node* node) noexcept nogil:
     if node.best == -INFINITE:
         return node.alpha if node.frame.excluded else node.ply - MATE
     if node.best_move:
         update_on_best_move(node)
+        soften_fail_high(node)
     else:
         update_on_fail_low(node)
     cdef int bound = LOWER if node.best >= node.beta else EXACT if node.best_move else UPPER

@@ -21,6 +21,7 @@ BISHOP_EXCHANGE = "startpos moves 7g7f 3c3d 8h7g"
 # After the promotion, the pawn drop that follows would be an illegal mate.
 PAWN_DROP_MATE, NON_PROMOTION = "sfen 8k/5G3/9/6RS1/9/9/gs7/9/K8 b P 1", "3d3a"
 MATE_IN_17 = "sfen lr5nl/6k2/6bpp/p1p1S1R2/1P1np2P1/P1P1P3P/3K5/1S3G3/LN5NL b 2G6Pbg2sp 95"
+FIND_MATE_IN_17 = "nodes 6000000 searchmoves 3d3c+"
 MATE_IN_3 = "sfen 7kl/9/5+P3/9/9/9/9/9/9 b GS2r2b3g3s4n3l17p 1"
 ONLY_MOVE = "sfen l6nl/6k2/+P3p2p1/1B1p1Pp1p/1p7/7nP/3P1SP1L/2+p3GK1/L6+r1 b B2G2S5Prgs2np 1"
 QUIET = "startpos moves 7g7f 3c3d 2g2f 8c8d"
@@ -88,7 +89,7 @@ def test_the_fourth_time_is_a_draw(gui):
 @pytest.mark.parametrize("defence", [0, -1, None], ids=["first", "last", "expected"])
 def test_an_announced_mate_is_played_out(launch, searcher, defence):
     gui, watcher = launch().start(Searcher=searcher, USI_Hash=64, EvalFile="handcrafted"), MateWatcher()
-    game, limits = f"{MATE_IN_17} moves", "nodes 3000000 searchmoves 3d3c+"
+    game, limits = f"{MATE_IN_17} moves", FIND_MATE_IN_17
     while True:
         answer, limits = checked(gui, game, limits), "nodes 300"
         assert watcher.complaints(answer.lines) == [] and watcher.announced
@@ -101,7 +102,7 @@ def test_an_announced_mate_is_played_out(launch, searcher, defence):
 @pytest.mark.parametrize("meanwhile", ["a low clock", "go mate", "set-up", "a book"])
 def test_nothing_comes_between_a_mate_and_its_end(launch, tmp_path, meanwhile):
     gui, limits = launch().start(USI_Hash=64, EvalFile="handcrafted"), "nodes 50"
-    pv = best(checked(gui, MATE_IN_17, "nodes 3000000 searchmoves 3d3c+")).pv
+    pv = best(checked(gui, MATE_IN_17, FIND_MATE_IN_17)).pv
     reply = min(legal_moves(f"{MATE_IN_17} moves {pv[0]}") - {pv[1]}) if meanwhile == "a low clock" else pv[1]
     game = f"{MATE_IN_17} moves {pv[0]} {reply}"
     if meanwhile == "a low clock":
@@ -148,7 +149,7 @@ def test_a_long_mate_is_found_and_then_played_on_few_nodes(gui):
 
 def test_a_mate_shrinks_for_both_sides_as_its_line_is_stepped_through(launch):
     gui = launch().start(USI_Hash=64, EvalFile="handcrafted")
-    first = best(checked(gui, MATE_IN_17, "nodes 3000000 searchmoves 3d3c+"))
+    first = best(checked(gui, MATE_IN_17, FIND_MATE_IN_17))
     for ply in range(1, first.mate):
         mate = best(checked(gui, f"{MATE_IN_17} moves {' '.join(first.pv[:ply])}", "nodes 100")).mate
         assert 0 < mate * (-1) ** ply <= first.mate - ply

@@ -24,7 +24,7 @@ def test_the_positions_are_all_still_in_play():
 def test_the_node_count_is_pinned(capsys):
     """A change that is not meant to alter the search must leave it alone. No shipped network changes it."""
     assert main(["--only", "search", "--depth", "9", "-o", "EvalFile=handcrafted"]) == 0
-    assert node_count(capsys.readouterr().out) == 172_001
+    assert node_count(capsys.readouterr().out) == 166_218
 
 
 def test_the_console_and_the_command_count_the_same_nodes(gui, capsys):
