@@ -130,7 +130,7 @@ cdef void aspiration_search(Worker* worker, Root* root, int first, int depth) no
             return
         width += width // 2
         if score <= alpha:
-            # The score is known to be at most alpha, so the window above that would only cost nodes.
+            # The score will hardly rise above the old alpha again, and a window that reaches higher costs nodes.
             beta = beta if is_decisive(score) or beta == INFINITE else alpha + 1
             alpha = -INFINITE if is_decisive(score) else max(score - width, -INFINITE)
         else:
@@ -278,7 +278,7 @@ cdef class Deepener:
         cdef move_t[MAX_MOVES] moves
         if self.running:
             raise RuntimeError("this search is already running on another thread")
-        self.running = True
+        self.running, self.worker.softens_fail_highs = True, self.worker.selective
         self.worker.outbox = NULL if outbox is None else &outbox.ring
         try:
             self.set_scale(thread)
@@ -286,7 +286,8 @@ cdef class Deepener:
             lines = max(1, min(thread.limits.multipv, self.root.count))
             iterate(self, thread, min(thread.limits.depth or MAX_DEPTH, MAX_DEPTH), lines)
         finally:
-            self.running, self.worker.eval_share = False, tuning.WHOLE_SHARE
+            self.running = self.worker.softens_fail_highs = False
+            self.worker.eval_share = tuning.WHOLE_SHARE
 
 
 cdef iterate(Deepener deepener, SearchThread thread, int max_depth, int wanted):

@@ -241,7 +241,9 @@ cdef inline int search_moves(Node* node) noexcept nogil:
 
 cdef inline void soften_fail_high(Node* node) noexcept nogil:
     """A shallow search prunes too much to be believed far above beta, so draw its score toward beta."""
-    if node.worker.selective and node.best > node.beta and not is_decisive(node.best) and not is_decisive(node.beta):
+    if not node.worker.softens_fail_highs or is_decisive(node.best) or is_decisive(node.beta):
+        return
+    if node.best > node.beta:
         node.best = (node.best * node.depth + node.beta) // (node.depth + 1)
 
 

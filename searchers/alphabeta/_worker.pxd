@@ -42,6 +42,7 @@ cdef struct Worker:
     Meter* meter
     Ring* outbox  # for other ranks, or NULL
     bint selective
+    bint softens_fail_highs  # not for trees and TDS, which read more from a bound than its side of beta
     int eval_share  # of the evaluator's scores, which brings them to the scale of the margins
     int draw_score  # for the side to move at the root
     int reported_draw_score  # the same, on the evaluation's own scale

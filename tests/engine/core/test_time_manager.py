@@ -65,11 +65,11 @@ def test_full_hands_get_more_time_but_empty_ones_still_spend_the_byoyomi():
 @pytest.mark.parametrize("in_hands", [4, 20])
 @pytest.mark.parametrize(("main", "increment"), [(3000, 0), (10_000, 0), (600_000, 0), (1000, 100), (0, 5000)])
 def test_a_long_game_uses_most_of_the_clock_and_never_all(main, increment, in_hands):
-    """Every move takes twice its optimum, or all it may, and three milliseconds on the way."""
+    """Every move takes three times its optimum, or all it may, and three milliseconds on the way."""
     left = main
     for _ in range(160):
         optimum, maximum, *_ = budget(f"btime {left:.0f} binc {increment}", in_hands=in_hands)
-        left += increment - min(2 * optimum, maximum) - 3
+        left += increment - min(3 * optimum, maximum) - 3
         assert left > 15
     assert left < (main + 160 * increment) / 5
 
