@@ -23,6 +23,8 @@ _MOST_SEARCHES = 4  # for a move: one of all the moves, and one for each step th
 _MARGIN_FOR_ANY, _MARGIN_FOR_A_CHOICE = 40, 90
 # The network thinks little of a ranging rook. If it was asked for, it is worth more with each move that it waits.
 _MARGIN_FOR_THE_ROOK, _MORE_FOR_EACH_MOVE, _USUAL_MOVE_OF_THE_SWING = 250, 100, 3
+# Against a quiet set-up a static attack is well ahead at once. A smaller lead than this is given up for a wanted swing.
+_LEAD_WORTH_A_STYLE = 400
 
 
 class BookStep(NamedTuple):
@@ -85,6 +87,8 @@ def _formation_line(
     usual_margin, swing_margin = _MARGIN_FOR_A_CHOICE, _margin_for_the_rook(position, style) + skill.formation_slack
     if not any(_is_swing(position, step) for step in steps):
         usual_margin = (_MARGIN_FOR_ANY if style == "any" else _MARGIN_FOR_A_CHOICE) + skill.formation_slack
+    elif style == "ranging" and to_match < _LEAD_WORTH_A_STYLE and not position.captured_piece(best.pv[0]):
+        to_match = min(0, to_match)
     for move in steps[:tries]:
         line = best if move == best.pv[0] else search([move])
         if line.score >= to_match - (swing_margin if _is_swing(position, move) else usual_margin):

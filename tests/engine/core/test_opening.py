@@ -64,6 +64,18 @@ def test_ranging_swings_the_rook_within_eight_moves(side, level, seed):
     assert swings & {*map(str, position.moves)}
 
 
+@pytest.mark.parametrize("moves", ["5g5f 3c3d 6i5h", "6i5h 3c3d 5i6i"])
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_ranging_gives_up_a_small_lead_for_the_swing(moves, seed):
+    with Engine(USI_Hash=1, OpeningStyle="ranging", Seed=seed) as engine:
+        assert engine.analyse(after(moves), nodes=40_000).move in next_steps(after(moves), "ranging", seed)
+
+
+def test_ranging_takes_a_free_bishop_before_the_swing():
+    with Engine(USI_Hash=1, OpeningStyle="ranging", Seed=1) as engine:
+        assert str(engine.analyse(after("7g7f 3c3d 7i6h"), nodes=40_000).move) == "2b8h+"
+
+
 def test_a_recapture_comes_before_the_formation():
     with Engine(USI_Hash=1, NodesLimit=2000, OpeningStyle="ranging") as engine:
         assert engine.analyse(after("7g7f 3c3d 5g5f 2b8h+"), **CLOCK).move.to_square == "8h"
