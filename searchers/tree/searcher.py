@@ -166,10 +166,8 @@ class TreeSearcher(WithPolicy, Distributed):
         if best and (stats[best[0]].proof or 0) < 0 and any(each.proof is None for each in stats):
             return []
         depth = depth_after(walker.nodes, main.limits.depth)
-        return [
-            Line(tuple(main_line(walker, index, by_value)), score_of(stats[index]), depth, max(1, walker.deepest))
-            for index in best
-        ]
+        pvs = {index: tuple(main_line(walker, index, by_value)) for index in best}
+        return [Line(pv, score_of(stats[index]), depth, max(len(pv), walker.deepest)) for index, pv in pvs.items()]
 
 
 def new_walker(tree: Tree, game: Game, mix: Mix, seed: int, hooks: Hooks, shares_tree: bool = False) -> Walker:

@@ -32,3 +32,8 @@ def test_the_tree_searches_a_position_that_has_come_round_again(gui):
     first, again = (gui.go(f"sfen {PROBLEM[:-1]}{number}", "nodes 160000") for number in (1, 5))
     by_solver = analyse(Position(PROBLEM), LIMITS, "hybrid").nodes
     assert first.last("nodes") == by_solver <= LIMITS.nodes / 16 < again.last("nodes")
+
+
+def test_seldepth_covers_the_line_that_a_leaf_has_searched():
+    line = analyse(Position(), Limits(nodes=20_000), "hybrid").lines[0]
+    assert line.seldepth >= len(line.pv) > 4
