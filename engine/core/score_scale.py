@@ -12,8 +12,8 @@ from engine.core.options import Settings
 from searchers import Line
 
 SHOWN_PER_LOG_ODDS = 600
-# Fitted to the results of games by examples/benchmarks/score_scale.py.
-_NETWORK_SCORE_PER_LOG_ODDS = 400
+# Fitted to the results of games at 100 ms a move; see docs/strength.md.
+_NETWORK_SCORE_PER_LOG_ODDS = 333
 NETWORK_FACTOR = SHOWN_PER_LOG_ODDS / _NETWORK_SCORE_PER_LOG_ODDS
 # Short of the scores that are only codes.
 _MOST_FOR_A_DRAW = 26_000

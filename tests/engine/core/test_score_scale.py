@@ -27,7 +27,7 @@ def test_a_gui_and_resign_value_get_the_shown_score_and_python_its_own(launch, e
     with Engine(USI_Hash=4, EvalFile=evaluation) as engine:
         result = engine.analyse(A_BISHOP_DOWN, depth=3)
         shown = engine.shown(result.lines)[0].score
-    assert (shown != result.score) == is_scaled
+    assert shown / result.score == pytest.approx(1.8 if is_scaled else 1, abs=0.01)
     for margin, resigns in ((1, False), (0, True)):
         score, bestmove = shown_by(launch().start(EvalFile=evaluation, ResignValue=margin - shown))
         assert (score, bestmove == "bestmove resign") == (shown, resigns)
